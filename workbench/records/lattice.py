@@ -1,0 +1,53 @@
+"""Lattices: the paths that a search kept, with their times and scores."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.records.corpus import Words
+
+NULL = -1
+"""In place of the phone of an arc that takes no time, or of the word of an arc that starts none."""
+
+_ARC_FIELDS = ("source", "target", "phone", "left", "right", "word", "acoustic", "language")
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """An acyclic graph whose arcs are phones or null links, held as one array per field.
+
+    Every arc into a node comes before every arc out of it, so one sweep over the arcs is a
+    forward pass. Paths run from node 0 to the last node. A word stands on the arc where it
+    begins. A word lattice from another recogniser has whole words on arcs with no phone.
+    """
+
+    words: Words
+    """What the numbers in ``word`` stand for."""
+    times: np.ndarray
+    """The frame of each node, int32."""
+    source: np.ndarray
+    target: np.ndarray
+    phone: np.ndarray
+    left: np.ndarray
+    """With ``right``, the neighbouring phones that select the context-dependent model."""
+    right: np.ndarray
+    word: np.ndarray
+    acoustic: np.ndarray
+    """Log likelihood, unscaled, float64."""
+    language: np.ndarray
+    """Log probability, float64."""
+
+    def __len__(self) -> int:
+        return len(self.source)
+
+    @property
+    def starts(self) -> np.ndarray:
+        return self.times[self.source]
+
+    @property
+    def ends(self) -> np.ndarray:
+        return self.times[self.target]
+
+    def take(self, arcs: np.ndarray) -> "Lattice":
+        """These arcs alone, on the same nodes."""
+        return replace(self, **{name: getattr(self, name)[arcs] for name in _ARC_FIELDS})
