@@ -1,0 +1,1 @@
+"""Word error counts, their uncertainty, and tests of a difference between systems."""
