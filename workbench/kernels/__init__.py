@@ -1,0 +1,1 @@
+"""Kernel machines: support and relevance vector classifiers, and their calibration."""

@@ -1,0 +1,88 @@
+"""The radial basis function kernel, ``exp(-gamma |row - vector|²)``, as matrix products."""
+
+import numpy as np
+
+from workbench.errors import InputError
+
+# Beyond this value of gamma |x|², float32 would leave a kernel value only four good digits.
+_FLOAT32_REACH = 500.0
+# Smaller kernel values are worth nothing, and would become slow denormal numbers.
+_LEAST_EXPONENT = -50.0
+_BLOCK = 512  # a square block of this side stays in the processor's cache
+
+
+class Kernel:
+    """The kernel against a fixed set of vectors.
+
+    The exponent is one product, ``[x, -gamma |x|², 1] . [2 gamma v, 1, -gamma |v|²]``. Its
+    terms cancel, so they are measured from the vectors' mean to keep them small.
+    """
+
+    def __init__(self, vectors: np.ndarray, gamma: float) -> None:
+        self._gamma = gamma
+        self._centre = vectors.sum(axis=0) / max(len(vectors), 1)
+        centred = vectors - self._centre
+        self._precision = _precision(centred, gamma)
+        self._factors = self._with_norms(centred, norm_column=-1)
+        self._factors[:, :-2] *= 2 * gamma
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        """Kernel values in float32, of shape (rows, vectors)."""
+        return _exponential(self._row_factors(rows) @ self._factors.T)
+
+    def times(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """``self(rows) @ weights`` in float64, holding only one block of the kernel at a time."""
+        total = np.zeros((len(rows), *weights.shape[1:]))
+        weights = np.asarray(weights, np.float32)
+        for block in blocks(len(rows)):
+            factors = self._row_factors(rows[block])
+            for part in blocks(len(weights)):
+                total[block] += _exponential(factors @ self._factors[part].T) @ weights[part]
+        return total
+
+    def _row_factors(self, rows: np.ndarray) -> np.ndarray:
+        return self._with_norms(rows - self._centre, norm_column=-2)
+
+    def _with_norms(self, centred: np.ndarray, norm_column: int) -> np.ndarray:
+        factors = np.ones((len(centred), centred.shape[1] + 2), self._precision)
+        factors[:, :-2] = centred
+        factors[:, norm_column] = -self._gamma * _squared_norms(factors[:, :-2])
+        return factors
+
+
+def blocks(count: int) -> list[slice]:
+    """Slices that cover ``range(count)``, the same whatever the number of cores."""
+    return [slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)]
+
+
+def as_table(rows: np.ndarray, gamma: float) -> np.ndarray:
+    """The rows in float32, unless they lie so far from zero that rounding would blur them."""
+    rows = np.asarray(rows)
+    if not 0 < gamma < np.inf:
+        raise InputError(f"gamma must be a finite number above 0, not {gamma!r}")
+    if rows.ndim != 2 or not np.isfinite(rows).all():
+        raise InputError("the rows must be a two-dimensional table of finite numbers")
+    if rows.dtype == np.float32:
+        return rows
+    rows = rows.astype(np.float64, copy=False)
+    return rows.astype(_precision(rows, gamma), copy=False)
+
+
+def scale_gamma(rows: np.ndarray) -> float:
+    """One over the total variance, which puts a typical pair of rows at ``exp(-2)``."""
+    variance = float(np.var(rows, axis=0, dtype=np.float64).sum())
+    return 1 / variance if variance > 0 else 1.0
+
+
+def _precision(rows: np.ndarray, gamma: float) -> type:
+    reach = gamma * float(_squared_norms(rows).max(initial=0))
+    return np.float32 if reach < _FLOAT32_REACH else np.float64
+
+
+def _squared_norms(rows: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def _exponential(exponents: np.ndarray) -> np.ndarray:
+    values = exponents.astype(np.float32, copy=False)
+    return np.exp(values.clip(_LEAST_EXPONENT, 0, out=values), out=values)
