@@ -1,0 +1,1 @@
+"""Finding, checking and splitting corpora, and pronouncing their words."""

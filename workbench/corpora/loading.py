@@ -1,0 +1,123 @@
+"""From a corpus's name or path to its record."""
+
+import os
+import re
+import unicodedata
+import zlib
+from collections import defaultdict
+from collections.abc import Container
+from dataclasses import replace
+from pathlib import Path
+
+from workbench.corpora.layouts import list_corpus
+from workbench.corpora.named import NAMED_CORPORA
+from workbench.corpora.problems import missing_words, refusal, survey_audio
+from workbench.corpora.pronunciations import pronounce
+from workbench.errors import InputError
+from workbench.formats.lexicon import read_lexicon
+from workbench.formats.listing import Listing
+from workbench.formats.text import normalise_words
+from workbench.records.corpus import Corpus, Utterance
+from workbench.records.lexicon import Lexicon
+
+_UNFIT_FOR_ID = re.compile(r"[\s()/\\]")
+"""Ids stand inside the parentheses of trn files, and name exported files."""
+
+
+def load_corpus(corpus: str, lexicon: Path | None = None, *, transcripts: bool = True) -> Corpus:
+    """Read ``demo``, ``an4``, ``fsdd``, a manifest or a folder, without opening its audio.
+
+    ``lexicon`` takes the place of the corpus's own. ``transcripts=False`` makes text optional.
+    """
+    loaded, problems = read_corpus(corpus, lexicon, transcripts=transcripts)
+    if problems:
+        problems += survey_audio(loaded.utterances).problems
+        if transcripts and (known := corpus_lexicon(loaded)):
+            trained_on = [u for u in loaded.utterances if u.split != "test"]
+            problems += missing_words(trained_on, known, loaded.lexicon)
+        raise refusal(corpus, problems)
+    return loaded
+
+
+def read_corpus(
+    corpus: str, lexicon: Path | None = None, *, transcripts: bool = True
+) -> tuple[Corpus, list[str]]:
+    """As much of a corpus as can be read, and the problems of its files' structure."""
+    name, listing = _find(str(corpus), transcripts)
+    lexicon = lexicon or listing.lexicon
+    problems = listing.problems
+    known: Container[str] = ()
+    try:
+        known = read_lexicon(lexicon).pronunciations if lexicon else ()
+    except InputError as error:
+        problems += str(error).splitlines()
+
+    file_ids = _file_ids({u.audio for u in listing.utterances if not u.id})
+    utterances, origins = [], {}
+    for listed in listing.utterances:
+        id_ = _safe_id(listed.id) if listed.id else file_ids[listed.audio] + _time_suffix(listed)
+        if id_ in origins:
+            problems.append(
+                f"{listed.origin}: duplicate id {id_}, also at {origins[id_]}. "
+                "Remove one, or give each its own id."
+            )
+        origins.setdefault(id_, listed.origin)
+        words = normalise_words(" ".join(listed.words), known)
+        utterances.append(replace(listed, id=id_, words=words))
+    if not utterances and not problems:
+        problems.append(
+            f"{corpus}: has no utterances. Give a manifest with rows, a folder of recordings "
+            "with .txt files beside them, or a Kaldi or Sphinx data folder."
+        )
+    utterances.sort(key=lambda utterance: utterance.id)
+    return Corpus(name, tuple(utterances), lexicon, tuple(listing.notes)), problems
+
+
+def corpus_lexicon(corpus: Corpus) -> Lexicon | None:
+    """Pronunciations to check the words against, or None if ``read_corpus`` faulted the file."""
+    try:
+        return pronounce((word for u in corpus.utterances for word in u.words), corpus.lexicon)
+    except InputError:
+        return None
+
+
+def _find(corpus: str, transcripts: bool) -> tuple[str, Listing]:
+    if corpus in NAMED_CORPORA:
+        return corpus, NAMED_CORPORA[corpus]()
+    path = Path(corpus).expanduser().absolute()
+    if not corpus or not path.exists():
+        raise InputError(
+            f"corpus '{corpus}': no such file or folder. "
+            f"Give a path, or one of {', '.join(NAMED_CORPORA)}."
+        )
+    return path.stem, list_corpus(path, transcripts)
+
+
+def _file_ids(files: set[Path]) -> dict[Path, str]:
+    """Each file's stem, with its folders where stems clash and a checksum where those do too."""
+    namesakes = defaultdict(list)
+    for path in files:
+        namesakes[_safe_id(path.stem).casefold()].append(path)
+    ids = {}
+    for paths in namesakes.values():
+        if len(paths) == 1:
+            ids[paths[0]] = _safe_id(paths[0].stem)
+            continue
+        shared = len(os.path.commonprefix([path.parent.parts for path in paths]))
+        tails = [Path(*path.parts[shared:]).as_posix() for path in paths]
+        names = [_safe_id(tail.rsplit(".", 1)[0]) for tail in tails]
+        if len({name.casefold() for name in names}) < len(names):
+            names = [f"{_safe_id(tail)}-{zlib.crc32(tail.encode()):08x}" for tail in tails]
+        ids.update(zip(paths, names, strict=True))
+    return ids
+
+
+def _safe_id(text: str) -> str:
+    return _UNFIT_FOR_ID.sub("_", unicodedata.normalize("NFC", text))
+
+
+def _time_suffix(utterance: Utterance) -> str:
+    """Milliseconds, to tell the parts of one recording apart and keep them in order."""
+    if utterance.end is None:
+        return f"-{utterance.start * 1000:08.0f}" if utterance.start else ""
+    return f"-{utterance.start * 1000:08.0f}-{utterance.end * 1000:08.0f}"

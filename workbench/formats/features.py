@@ -1,0 +1,144 @@
+"""Precomputed features: HTK parameter files, Kaldi archives and NumPy arrays."""
+
+import re
+import struct
+from pathlib import Path
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.formats.audio import AUDIO_SUFFIXES, MAX_SECONDS
+from workbench.formats.text import unreadable
+from workbench.records.hypothesis import FRAME_SECONDS
+
+_FEATURE_SUFFIXES = (".npy", ".ark", ".htk", ".mfc", ".mfcc", ".plp", ".fbank", ".fea")
+_ARCHIVE_ENTRY = re.compile(r"(.+):([0-9]+)")
+
+# The HTK Book, section 5.10: frames, period in 100 ns, bytes a frame, parameter kind.
+_HTK_HEADER = struct.Struct(">iiHH")
+_HTK_BASE_KIND, _HTK_COMPRESSED, _HTK_CHECKSUM, _HTK_QUANTISED = 0o77, 0o2000, 0o10000, 0o40000
+_HTK_INTEGER_KINDS = {0: "WAVEFORM", 5: "IREFC", 10: "DISCRETE"}
+_HTK_CHECKSUM_MODULUS = 36897
+
+
+def source_file(path: Path) -> Path:
+    """The file itself, without the ``:offset`` of an entry in a Kaldi archive."""
+    entry = _ARCHIVE_ENTRY.fullmatch(path.name)
+    return path.with_name(entry[1]) if entry else path
+
+
+def is_feature_file(path: Path) -> bool:
+    """Whether the path names features rather than a recording."""
+    suffix = path.suffix.lower()
+    if suffix in AUDIO_SUFFIXES:
+        return False
+    if suffix in _FEATURE_SUFFIXES or source_file(path) != path:
+        return True
+    try:
+        return _htk_header(path) is not None  # HTK files have no settled suffix.
+    except (OSError, ValueError):
+        return False
+
+
+def read_features(path: Path) -> np.ndarray:
+    """A (frames, dimensions) float32 array, with a frame every 10 ms."""
+    try:
+        if source_file(path) != path or path.suffix.lower() == ".ark":
+            features = _read_kaldi(path)
+        elif path.suffix.lower() == ".npy":
+            features = _read_npy(path)
+        else:
+            features = _read_htk(path)
+    except OSError as error:
+        raise unreadable(source_file(path), error) from None
+    if features.ndim != 2 or features.shape[1] == 0 or features.dtype.kind not in "fiu":
+        raise InputError(
+            f"{path}: holds {features.dtype} of shape {features.shape}. "
+            "Features are real numbers of shape (frames, dimensions)."
+        )
+    _check_length(path, len(features))
+    features = np.array(features, dtype=np.float32, order="C")
+    if not np.isfinite(features).all():
+        raise InputError(f"{path}: some features are NaN or infinite. Compute them again.")
+    return features
+
+
+def _check_length(path: Path, frames: int) -> None:
+    if frames * FRAME_SECONDS > MAX_SECONDS:
+        raise InputError(
+            f"{path}: {frames} frames is over the limit of {MAX_SECONDS} s an utterance. Cut it up."
+        )
+
+
+def _read_npy(path: Path) -> np.ndarray:
+    try:
+        # Mapped, so that the shape is checked before anything is allocated.
+        return np.lib.format.open_memmap(path, mode="r")
+    except ValueError as error:
+        raise InputError(f"{path}: not a NumPy array of numbers ({error}).") from None
+
+
+def _read_kaldi(path: Path) -> np.ndarray:
+    # kaldiio's general loaders run commands and unpickle; these two only parse matrices.
+    from kaldiio.matio import read_ascii_mat, read_matrix_or_vector
+
+    entry = _ARCHIVE_ENTRY.fullmatch(path.name)
+    if not entry:
+        raise InputError(f"{path}: name one matrix as {path.name}:OFFSET, as feats.scp does.")
+    with source_file(path).open("rb") as file:
+        try:
+            file.seek(int(entry[2]))
+            header = file.read(22)
+            file.seek(int(entry[2]))
+            if header.lstrip().startswith(b"["):
+                return read_ascii_mat(file)
+            # The row count follows the type, and in a compressed matrix its range too.
+            shape = re.match(rb"\0B(?:[FD]M \4|CM[23]? .{8})(.{4})", header, re.DOTALL)
+            if shape:
+                _check_length(path, int.from_bytes(shape[1], "little"))
+                return read_matrix_or_vector(file)
+        except InputError:
+            raise
+        except (ValueError, AssertionError, RuntimeError, MemoryError, struct.error):
+            pass
+    raise InputError(f"{path}: no whole Kaldi matrix at this offset. Write feats.scp again.")
+
+
+def _htk_header(path: Path) -> tuple[int, int, int, int] | None:
+    """The header's fields, if they account for the file's size."""
+    with path.open("rb") as file:
+        header = file.read(_HTK_HEADER.size)
+    if len(header) < _HTK_HEADER.size:
+        return None
+    frames, period, width, kind = _HTK_HEADER.unpack(header)
+    size = _HTK_HEADER.size + frames * width + (2 if kind & _HTK_CHECKSUM else 0)
+    return (frames, period, width, kind) if width and size == path.stat().st_size else None
+
+
+def _read_htk(path: Path) -> np.ndarray:
+    header = _htk_header(path)
+    if header is None:
+        raise InputError(
+            f"{path}: its size does not match an HTK header, so it is cut short, little-endian "
+            "or in another format, such as Sphinx's. Write it with HCopy, or as .npy."
+        )
+    frames, period, width, kind = header
+    compressed = bool(kind & _HTK_COMPRESSED)
+    name = "_V" if kind & _HTK_QUANTISED else _HTK_INTEGER_KINDS.get(kind & _HTK_BASE_KIND)
+    if name or width % (2 if compressed else 4) or (compressed and frames < 4):
+        raise InputError(f"{path}: HTK kind {name or kind} is not supported. Use MFCC or USER.")
+    if abs(period * 1e-7 - FRAME_SECONDS) > 1e-5:
+        raise InputError(
+            f"{path}: has a frame every {period / 1e4:g} ms, not 10 ms. Set TARGETRATE = 100000."
+        )
+    _check_length(path, frames - 4 * compressed)
+    body = path.read_bytes()[_HTK_HEADER.size :]
+    if kind & _HTK_CHECKSUM:
+        body, checksum = body[:-2], int.from_bytes(body[-2:], "big")
+        if int.from_bytes(body, "big") % _HTK_CHECKSUM_MODULUS != checksum:
+            raise InputError(f"{path}: its checksum is wrong, so it is damaged. Write it again.")
+    if not compressed:
+        return np.frombuffer(body, ">f4").reshape(frames, width // 4)
+    # A scale and an offset for each dimension take the room of the first four frames.
+    scale, offset = np.frombuffer(body, ">f4", count=width).reshape(2, -1)
+    return (np.frombuffer(body, ">i2").reshape(frames, -1)[4:] + offset) / scale

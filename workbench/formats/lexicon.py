@@ -1,0 +1,86 @@
+"""Pronouncing dictionaries as Sphinx, CMUdict, Kaldi, HTK and the Montreal aligner write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from workbench.errors import InputError
+from workbench.formats.text import VARIANT_NUMBER, fold_word, is_mark, read_lines
+from workbench.records.lexicon import SILENCE_NAME, Lexicon, Pronunciation
+
+_ARPABET = re.compile(
+    "(A[AEHOWXY]|AXR|E[HLMNRY]|I[HXY]|O[WY]|U[HWX]|[CDHJSTWZ]H|[DN]X|NG|[BDFGKLMNPQRSTVWYZ])[012]?",
+    re.IGNORECASE,
+)
+_COMMENT = re.compile(r"^(;;|##|#\s|#$).*|\s#\s.*")
+_NOT_SPEECH = re.compile(r"sil|sp|SIL|SP|spn|nsn|SPN|NSN|\+.+\+")
+_FRACTION = re.compile(r"[0-9]*\.[0-9]+|[0-9]\.|[0-9.]+[eE]-[0-9]+")
+_HTK_OUTPUT_SYMBOL = re.compile(r"^\[[^]]*\]")
+_HTK_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|[^0-9A-Za-z])")
+
+
+def read_lexicon(path: Path) -> Lexicon:
+    """Every spoken word of a file with a word and its phones on each line."""
+    return parse_lexicon(read_lines(path), str(path))
+
+
+def parse_lexicon(lines: Iterable[tuple[str, str]], name: str) -> Lexicon:
+    """The lexicon in some lines, each paired with its place for messages."""
+    entries, problems = [], []
+    for origin, line in lines:
+        line = unicodedata.normalize("NFC", _COMMENT.sub("", line))
+        if not line:
+            continue
+        head, *rest = line.split(maxsplit=1)
+        word = fold_word(VARIANT_NUMBER.sub("", _unescape(head)))
+        fields = _HTK_OUTPUT_SYMBOL.sub("", "".join(rest)).split()
+        if is_mark(word):
+            continue
+        if all(map(_FRACTION.fullmatch, fields)):
+            problems.append(f"{origin}: {head} has no phones. Put them after it, with spaces.")
+        elif "\t" in line and " " in line.partition("\t")[0].strip():
+            problems.append(f"{origin}: the word before the tab holds a space. Join it with _.")
+        else:
+            entries.append((word, fields))
+    if problems:
+        raise InputError("\n".join(problems))
+
+    # 1 is also a phone in X-SAMPA, so it is a probability only if every entry starts with one.
+    weighted = all(fields[0] == "1" or _FRACTION.fullmatch(fields[0]) for _, fields in entries)
+    spoken = [(word, phones) for word, fields in entries if (phones := _phones(fields, weighted))]
+    if not spoken:
+        raise InputError(f"{name}: has no pronunciations. Write a word and its phones on a line.")
+    names = _phone_names({phone for _, phones in spoken for phone in phones})
+    variants: dict[str, dict[Pronunciation, None]] = {}
+    for word, phones in spoken:
+        variants.setdefault(word, {})[tuple(names[phone] for phone in phones)] = None
+    return Lexicon({word: tuple(distinct) for word, distinct in variants.items()})
+
+
+def _unescape(word: str) -> str:
+    """Undo HTK's quoting: ``"'EM"``, ``\\'EM``, and bytes in octal."""
+    if len(word) > 2 and word[0] == word[-1] == '"':
+        word = word[1:-1]
+    if "\\" not in word:
+        return word
+    plain = _HTK_ESCAPE.sub(lambda m: bytes([int(m[1], 8)]) if m[1][1:] else m[1], word.encode())
+    return plain.decode(errors="replace")
+
+
+def _phones(fields: list[str], weighted: bool) -> list[str]:
+    """The fields less leading probabilities and closing silence, which the search adds itself."""
+    phones = fields[weighted:]
+    while phones and _FRACTION.fullmatch(phones[0]):
+        del phones[0]
+    while phones and _NOT_SPEECH.fullmatch(phones[-1]):
+        del phones[-1]
+    return phones
+
+
+def _phone_names(phones: set[str]) -> dict[str, str]:
+    """Case and digits tell phones apart in most sets, so only ARPAbet loses them."""
+    pauses = {phone: SILENCE_NAME for phone in phones if _NOT_SPEECH.fullmatch(phone)}
+    if all(map(_ARPABET.fullmatch, phones - pauses.keys())):
+        return {phone: phone.upper().rstrip("012") for phone in phones} | pauses
+    return {phone: phone for phone in phones} | pauses
