@@ -1,0 +1,73 @@
+"""``workbench score``"""
+
+from collections.abc import Collection
+from pathlib import Path, PureWindowsPath
+from typing import Annotated
+
+import typer
+
+from workbench.errors import InputError
+
+
+def score(
+    reference: Annotated[Path, typer.Argument(help="What was said: trn, Kaldi text or MLF.")],
+    hypothesis: Annotated[
+        Path, typer.Argument(help="What was recognised: the same, or the output of transcribe.")
+    ],
+    equivalent: Annotated[
+        list[str] | None,
+        typer.Option(metavar="O=OH", help="Words that count as the same. May be repeated."),
+    ] = None,
+) -> None:
+    """Count word errors as sclite does, matching utterances by id."""
+    from workbench.formats.text import fold_word
+    from workbench.formats.transcripts import read_transcripts
+    from workbench.records.corpus import Utterance
+    from workbench.scoring import edits, wer
+
+    same = edits.equivalence(map(fold_word, _group(option)) for option in equivalent or [])
+    said, heard = read_transcripts(reference), read_transcripts(hypothesis)
+    if not any(said.values()):
+        raise InputError(f"{reference} holds no words. Expected 'words (id)' or 'id words' lines.")
+    names = _matched(heard, said)
+    heard = {names.get(id, id): words for id, words in heard.items()}
+    if heard and not heard.keys() & said.keys():
+        raise InputError(
+            f"{reference} and {hypothesis} share no ids: they begin with {next(iter(said))!r} and "
+            f"{next(iter(heard))!r}. Give each utterance the same id in both."
+        )
+    if missing := sorted(said.keys() - heard.keys()):
+        typer.echo(f"No hypothesis, so scored as deletions: {', '.join(missing)}", err=True)
+    if extra := sorted(heard.keys() - said.keys()):
+        typer.echo(f"No reference, so not scored: {', '.join(extra)}", err=True)
+
+    result = wer.score([Utterance(id, Path(), words) for id, words in said.items()], heard, same)
+    rows = {
+        "utterances": f"{len(said)}" + (f", {len(missing)} with no hypothesis" if missing else ""),
+        "words": result.total_words,
+        "substitutions": result.substitutions,
+        "deletions": result.deletions,
+        "insertions": result.insertions,
+        "WER": result,
+    }
+    typer.echo("\n".join(f"{name:<15}{value}" for name, value in rows.items()))
+
+
+def _group(option: str) -> list[str]:
+    words = [word.strip() for word in option.split("=")]
+    if len(words) < 2 or any(len(word.split()) != 1 for word in words):
+        raise InputError(f"--equivalent {option}: join single words with '=', as in O=OH.")
+    return words
+
+
+def _matched(ids: Collection[str], known: Collection[str]) -> dict[str, str]:
+    """The known id that an id stands for, where it differs in case or is a path that ends in it."""
+    free = {id.casefold(): id for id in known if id not in ids}
+    claims: dict[str, list[str]] = {}
+    for id in (id for id in ids if id not in known):
+        path = PureWindowsPath(id.casefold())  # which splits at either kind of slash
+        parts = (*path.parent.parts, path.stem)
+        forms = [id.casefold(), *("/".join(parts[start:]) for start in range(len(parts)))]
+        if form := next((form for form in forms if form in free), None):
+            claims.setdefault(free[form], []).append(id)
+    return {claimants[0]: id for id, claimants in claims.items() if len(claimants) == 1}
