@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from workbench.corpora.loading import corpus_lexicon, read_corpus
@@ -42,7 +43,7 @@ def check_corpus(corpus: str, lexicon: Path | None = None) -> CorpusReport:
             problems.append(str(error))
     audio = survey_audio(loaded.utterances)
     problems += audio.problems
-    notes += _oddities(loaded.utterances, audio)
+    notes += _oddities(loaded.utterances, audio) + _twin_speakers(loaded.utterances)
 
     summary = [_describe(loaded.name, loaded.utterances, audio)]
     for split in SPLITS:
@@ -90,6 +91,15 @@ def _oddities(utterances: Sequence[Utterance], audio: AudioSurvey) -> list[str]:
         f"{u.origin or u.audio}: {u.id} lasts only {seconds:.3f} s."
         for u in utterances
         if (seconds := audio.seconds.get(u.id, _SHORT_SECONDS)) < _SHORT_SECONDS
+    ]
+
+
+def _twin_speakers(utterances: Sequence[Utterance]) -> list[str]:
+    speakers = sorted({u.speaker for u in utterances if u.speaker}, key=lambda s: (s.casefold(), s))
+    return [
+        f"The speakers {first} and {second} differ only in case, and count as two."
+        for first, second in pairwise(speakers)
+        if first.casefold() == second.casefold()
     ]
 
 

@@ -1,12 +1,12 @@
 """From a corpus's name or path to its record."""
 
-import os
 import re
 import unicodedata
 import zlib
 from collections import defaultdict
 from collections.abc import Container
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 from workbench.corpora.layouts import list_corpus
@@ -53,7 +53,8 @@ def read_corpus(
         problems += str(error).splitlines()
 
     file_ids = _file_ids({u.audio for u in listing.utterances if not u.id})
-    utterances, origins = [], {}
+    utterances = []
+    origins: dict[str, str] = {}
     for listed in listing.utterances:
         id_ = _safe_id(listed.id) if listed.id else file_ids[listed.audio] + _time_suffix(listed)
         if id_ in origins:
@@ -103,7 +104,8 @@ def _file_ids(files: set[Path]) -> dict[Path, str]:
         if len(paths) == 1:
             ids[paths[0]] = _safe_id(paths[0].stem)
             continue
-        shared = len(os.path.commonprefix([path.parent.parts for path in paths]))
+        levels = zip(*(path.parent.parts for path in paths), strict=False)
+        shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
         tails = [Path(*path.parts[shared:]).as_posix() for path in paths]
         names = [_safe_id(tail.rsplit(".", 1)[0]) for tail in tails]
         if len({name.casefold() for name in names}) < len(names):

@@ -1,7 +1,6 @@
 """Train, dev and test sets with disjoint speakers, where the corpus allows."""
 
 import hashlib
-from collections.abc import Sequence
 from itertools import combinations
 
 from workbench.errors import InputError
@@ -10,7 +9,7 @@ from workbench.records.corpus import Corpus, Split, Splits, Utterance
 HELD_OUT_SHARE = 0.15
 """The share of speakers drawn for a dev or test set that the corpus does not declare."""
 
-Utterances = Sequence[Utterance]
+Utterances = list[Utterance]
 
 
 def split_corpus(corpus: Corpus, seed: int) -> Splits:
@@ -48,10 +47,10 @@ def fold_corpus(corpus: Corpus, folds: int, seed: int) -> list[Splits]:
     return result
 
 
-def _declared_sets(corpus: Corpus) -> dict[Split, list[Utterance]]:
+def _declared_sets(corpus: Corpus) -> dict[Split, Utterances]:
     """An utterance with no split goes with its speaker's others, or else to training."""
     homes = {(u.speaker, u.split) for u in corpus.utterances if u.speaker}
-    sets: dict[Split, list[Utterance]] = {"train": [], "dev": [], "test": []}
+    sets: dict[Split, Utterances] = {"train": [], "dev": [], "test": []}
     for utterance in corpus.utterances:
         shared = (split for split in sets if (utterance.speaker, split) in homes)
         sets[utterance.split or next(shared, "train")].append(utterance)

@@ -18,6 +18,7 @@ MAX_SECONDS = 1800
 
 _OVERSHOOT_SECONDS = 0.5
 """How far a segment may run past its recording, since times are often rounded up."""
+_OGG_PAGE_SECONDS = 5
 
 
 class AudioInfo(NamedTuple):
@@ -37,9 +38,8 @@ def read_audio(
     """A recording from ``start`` to ``end`` seconds, as mono float32 samples in [-1, 1]."""
     with _open(path) as sound:
         first, last = _sample_range(path, sound, start, end)
-        if first:
-            sound.seek(first)
-        samples = sound.read(last - first, dtype="float32")
+        position = sound.seek(_seek_target(sound, first)) if first else 0
+        samples = sound.read(last - position, dtype="float32")[first - position :]
         recorded_rate = sound.samplerate
     if samples.ndim == 2:
         samples = samples.mean(axis=1)
@@ -68,6 +68,15 @@ def _sample_range(
             "Cut it up with a manifest's start and end columns."
         )
     return round(start * sound.samplerate), min(round(end * sound.samplerate), sound.frames)
+
+
+def _seek_target(sound: soundfile.SoundFile, first: int) -> int:
+    """Where to start decoding, for the samples from ``first`` on to be right."""
+    if sound.format == "OGG":  # libsndfile lands off target in the last page.
+        return max(0, min(first, sound.frames - _OGG_PAGE_SECONDS * sound.samplerate))
+    if sound.format == "MP3":  # A frame borrows bits from those before it.
+        return max(0, first - sound.samplerate)
+    return first
 
 
 @contextmanager

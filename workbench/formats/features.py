@@ -2,7 +2,9 @@
 
 import re
 import struct
+from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -12,9 +14,11 @@ from workbench.formats.text import unreadable
 from workbench.records.hypothesis import FRAME_SECONDS
 
 _FEATURE_SUFFIXES = (".npy", ".ark", ".htk", ".mfc", ".mfcc", ".plp", ".fbank", ".fea")
-_ARCHIVE_ENTRY = re.compile(r"(.+):([0-9]+)")
+_ARCHIVE_ENTRY = re.compile(r"(.+):([0-9]{1,18})")
+# The row count follows the matrix's type, and in a compressed one its range too.
+_KALDI_HEADER = re.compile(rb"\x00B(?:[FD]M \x04|CM[23]? .{8})(?P<rows>.{4})", re.DOTALL)
 
-# The HTK Book, section 5.10: frames, period in 100 ns, bytes a frame, parameter kind.
+# Frames, period in 100 ns, bytes a frame, parameter kind.
 _HTK_HEADER = struct.Struct(">iiHH")
 _HTK_BASE_KIND, _HTK_COMPRESSED, _HTK_CHECKSUM, _HTK_QUANTISED = 0o77, 0o2000, 0o10000, 0o40000
 _HTK_INTEGER_KINDS = {0: "WAVEFORM", 5: "IREFC", 10: "DISCRETE"}
@@ -79,29 +83,35 @@ def _read_npy(path: Path) -> np.ndarray:
 
 
 def _read_kaldi(path: Path) -> np.ndarray:
-    # kaldiio's general loaders run commands and unpickle; these two only parse matrices.
-    from kaldiio.matio import read_ascii_mat, read_matrix_or_vector
+    # kaldiio's general loaders run commands and unpickle; this one only parses matrices.
+    from kaldiio.matio import read_matrix_or_vector
 
     entry = _ARCHIVE_ENTRY.fullmatch(path.name)
     if not entry:
         raise InputError(f"{path}: name one matrix as {path.name}:OFFSET, as feats.scp does.")
+    damaged = (ValueError, AssertionError, MemoryError, struct.error)
     with source_file(path).open("rb") as file:
-        try:
-            file.seek(int(entry[2]))
-            header = file.read(22)
-            file.seek(int(entry[2]))
-            if header.lstrip().startswith(b"["):
-                return read_ascii_mat(file)
-            # The row count follows the type, and in a compressed matrix its range too.
-            shape = re.match(rb"\0B(?:[FD]M \4|CM[23]? .{8})(.{4})", header, re.DOTALL)
-            if shape:
-                _check_length(path, int.from_bytes(shape[1], "little"))
+        file.seek(int(entry[2]))
+        header = file.read(22)
+        file.seek(int(entry[2]))
+        if binary := _KALDI_HEADER.match(header):
+            _check_length(path, int.from_bytes(binary["rows"], "little"))
+        with suppress(*damaged):
+            if binary:
                 return read_matrix_or_vector(file)
-        except InputError:
-            raise
-        except (ValueError, AssertionError, RuntimeError, MemoryError, struct.error):
-            pass
+            if header.lstrip().startswith(b"["):
+                return _read_kaldi_text(file)
     raise InputError(f"{path}: no whole Kaldi matrix at this offset. Write feats.scp again.")
+
+
+def _read_kaldi_text(file: BinaryIO) -> np.ndarray:
+    """kaldiio would read the whole matrix as integers when its first value is a plain 0."""
+    rows = []
+    for line in file:
+        rows.append(line.strip(b"[] \r\n").split())
+        if b"]" in line:
+            return np.array([row for row in rows if row], dtype=np.float32)
+    raise ValueError("no closing bracket")
 
 
 def _htk_header(path: Path) -> tuple[int, int, int, int] | None:

@@ -13,9 +13,12 @@ _ARPABET = re.compile(
     "(A[AEHOWXY]|AXR|E[HLMNRY]|I[HXY]|O[WY]|U[HWX]|[CDHJSTWZ]H|[DN]X|NG|[BDFGKLMNPQRSTVWYZ])[012]?",
     re.IGNORECASE,
 )
+_ARPABET_SHARE = 0.9
+"""Of the entries. A heading or a few foreign sounds do not make it another phone set."""
 _COMMENT = re.compile(r"^(;;|##|#\s|#$).*|\s#\s.*")
 _NOT_SPEECH = re.compile(r"sil|sp|SIL|SP|spn|nsn|SPN|NSN|\+.+\+")
-_FRACTION = re.compile(r"[0-9]*\.[0-9]+|[0-9]\.|[0-9.]+[eE]-[0-9]+")
+_FRACTION = re.compile(r"[0-9]*[.,][0-9]+|[0-9.]+[eE][-+][0-9]+")
+_QUOTED = re.compile(r'(?<!\S)"([^"\t]+)"(?!\S)')
 _HTK_OUTPUT_SYMBOL = re.compile(r"^\[[^]]*\]")
 _HTK_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|[^0-9A-Za-z])")
 
@@ -29,7 +32,7 @@ def parse_lexicon(lines: Iterable[tuple[str, str]], name: str) -> Lexicon:
     """The lexicon in some lines, each paired with its place for messages."""
     entries, problems = [], []
     for origin, line in lines:
-        line = unicodedata.normalize("NFC", _COMMENT.sub("", line))
+        line = unicodedata.normalize("NFC", _QUOTED.sub(r"\1", _COMMENT.sub("", line)))
         if not line:
             continue
         head, *rest = line.split(maxsplit=1)
@@ -51,7 +54,7 @@ def parse_lexicon(lines: Iterable[tuple[str, str]], name: str) -> Lexicon:
     spoken = [(word, phones) for word, fields in entries if (phones := _phones(fields, weighted))]
     if not spoken:
         raise InputError(f"{name}: has no pronunciations. Write a word and its phones on a line.")
-    names = _phone_names({phone for _, phones in spoken for phone in phones})
+    names = _phone_names([phones for _, phones in spoken])
     variants: dict[str, dict[Pronunciation, None]] = {}
     for word, phones in spoken:
         variants.setdefault(word, {})[tuple(names[phone] for phone in phones)] = None
@@ -59,9 +62,7 @@ def parse_lexicon(lines: Iterable[tuple[str, str]], name: str) -> Lexicon:
 
 
 def _unescape(word: str) -> str:
-    """Undo HTK's quoting: ``"'EM"``, ``\\'EM``, and bytes in octal."""
-    if len(word) > 2 and word[0] == word[-1] == '"':
-        word = word[1:-1]
+    """Undo HTK's escapes: ``\\'EM``, and bytes in octal."""
     if "\\" not in word:
         return word
     plain = _HTK_ESCAPE.sub(lambda m: bytes([int(m[1], 8)]) if m[1][1:] else m[1], word.encode())
@@ -78,9 +79,10 @@ def _phones(fields: list[str], weighted: bool) -> list[str]:
     return phones
 
 
-def _phone_names(phones: set[str]) -> dict[str, str]:
+def _phone_names(pronunciations: list[list[str]]) -> dict[str, str]:
     """Case and digits tell phones apart in most sets, so only ARPAbet loses them."""
-    pauses = {phone: SILENCE_NAME for phone in phones if _NOT_SPEECH.fullmatch(phone)}
-    if all(map(_ARPABET.fullmatch, phones - pauses.keys())):
-        return {phone: phone.upper().rstrip("012") for phone in phones} | pauses
-    return {phone: phone for phone in phones} | pauses
+    phones = set().union(*pronunciations)
+    names = {phone: SILENCE_NAME if _NOT_SPEECH.fullmatch(phone) else phone for phone in phones}
+    folded = {phone: phone.upper().rstrip("012") for phone in phones if _ARPABET.fullmatch(phone)}
+    in_arpabet = sum(all(phone in folded for phone in each) for each in pronunciations)
+    return names | folded if in_arpabet >= _ARPABET_SHARE * len(pronunciations) else names

@@ -32,7 +32,9 @@ def read_text(path: Path) -> str:
             return file.read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+        raise InputError(
+            f"{path}:{line}: not UTF-8, so binary or in another encoding. Save it as UTF-8 text."
+        ) from None
     except (OSError, EOFError, zlib.error) as error:
         raise unreadable(path, error) from None
 
