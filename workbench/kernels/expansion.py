@@ -31,11 +31,8 @@ class KernelExpansion:
     @classmethod
     def of(cls, machines: Sequence[Machine], rows: np.ndarray, gamma: float) -> Self:
         """Join machines trained on one table, keeping a row once however many of them use it."""
-        used = np.zeros(len(rows), bool)
-        for machine in machines:
-            used[machine.support] = True
-        places = np.cumsum(used) - 1
-        weights = np.zeros((used.sum(), len(machines)), np.float32)
+        used, places = distinct_rows([machine.support for machine in machines], len(rows))
+        weights = np.zeros((len(used), len(machines)), np.float32)
         for column, machine in enumerate(machines):
             weights[places[machine.support], column] = machine.weights
         return cls(rows[used], weights, np.array([machine.bias for machine in machines]), gamma)
@@ -57,3 +54,11 @@ class KernelExpansion:
         parts = [rows[block] for block in blocks(len(rows))] or [rows]
         sums = parallel_map(lambda part: kernel.times(part, self.weights), parts)
         return np.concatenate(sums) + self.biases
+
+
+def distinct_rows(selections: Sequence[np.ndarray], count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The union of selections from ``range(count)``, and each row's place in that union."""
+    selected = np.zeros(count, bool)
+    for selection in selections:
+        selected[selection] = True
+    return np.flatnonzero(selected), np.cumsum(selected) - 1

@@ -1,51 +1,100 @@
-"""Sequential minimal optimisation of an SVM's dual, over a kernel matrix held in memory.
+"""Sequential minimal optimisation of an SVM's dual, with kernel rows computed in batches.
 
-The unknowns are signed weights, each between its ``lower`` and ``upper`` bound, with a fixed sum.
-A row's residual is its sign less the kernel sum at that row. At the optimum, no weight that can
-rise has a larger residual than one that can fall, and the bias lies between the two groups.
+The unknowns are signed weights with a fixed sum, each between two bounds. A row's residual is its
+sign less the kernel sum at that row. At the optimum, no weight that can rise has a larger residual
+than one that can fall, and the bias lies between the two groups.
 """
 
+import warnings
+
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from workbench.jit import jit
+from workbench.kernels.kernel import Kernel
 
+TOLERANCE = 1e-3  # libsvm's
+_CACHE_ENTRIES = 2**26  # 256 MB for each machine that is being trained
+_BATCH = 96
+_MOST_STEPS = 10_000_000
 _LEAST_CURVATURE = np.float32(1e-6)  # duplicate rows have none
 _BARRED = np.float32(1e30)
 
 
+def solve(
+    rows: np.ndarray, gamma: float, bounds: np.ndarray, weights: np.ndarray, residuals: np.ndarray
+) -> float:
+    """Optimise ``weights`` and their float32 ``residuals`` in place, and return the bias.
+
+    Each weight lies between 0 and its entry of ``bounds``. Only those whose kernel rows are in the
+    cache may move. The worst violators join it a batch at a time, and the oldest rows leave.
+    """
+    lower, upper = np.minimum(bounds, 0), np.maximum(bounds, 0)
+    kernel, count = Kernel(rows, gamma), len(rows)
+    cache = np.empty((min(count, max(_CACHE_ENTRIES // count, 8 * _BATCH)), count), np.float32)
+    slots = np.full(count, -1)
+    filled, steps_left = 0, _MOST_STEPS
+    while True:
+        rising = np.where(weights < upper, residuals, -np.inf)
+        falling = np.where(weights > lower, residuals, np.inf)
+        top, bottom = rising.max(), falling.min()
+        gap, bias = float(top - bottom), float(top + bottom) / 2
+        if gap <= TOLERANCE:
+            return bias
+        if not steps_left:
+            message = "an SVM did not converge; lower the penalty or scale the columns"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            return bias
+        new = np.union1d(_worst(rising - bias, slots < 0), _worst(bias - falling, slots < 0))
+        if filled + len(new) > len(cache):
+            filled = 0
+        slots[(filled <= slots) & (slots < filled + len(new))] = -1
+        slots[new] = filled + np.arange(len(new))
+        cache[filled : filled + len(new)] = kernel(rows[new])
+        filled += len(new)
+        goal = max(TOLERANCE, gap / 10)  # the next batch would undo finer work
+        steps_left -= _descend(cache, slots, weights, residuals, lower, upper, goal, steps_left)
+
+
+def _worst(violations: np.ndarray, eligible: np.ndarray) -> np.ndarray:
+    violators = np.flatnonzero(eligible & (violations > 0))
+    return violators[np.argsort(-violations[violators], kind="stable")[:_BATCH]]
+
+
 @jit
-def optimise(
-    gram: np.ndarray,
+def _descend(
+    cache: np.ndarray,
+    slots: np.ndarray,
     weights: np.ndarray,
     residuals: np.ndarray,
     lower: np.ndarray,
     upper: np.ndarray,
-    tolerance: float,
-) -> None:
-    """Update ``weights`` and ``residuals`` in place, choosing pairs as libsvm does.
+    goal: float,
+    most_steps: int,
+) -> int:
+    """Move pairs of cached weights until none violates by more than ``goal``; count the steps.
 
-    The choice is Fan, Chen and Lin's (2005): the weight that most wants to rise, and the partner
-    that gains most with it. Bounds are kept as additive masks so that every loop vectorises.
+    Pairs are chosen as in libsvm (Fan, Chen and Lin, 2005): the weight that most wants to rise,
+    and the partner that gains most with it. Bounds are additive masks, so every loop vectorises.
     """
-    count = len(weights)
+    count, zero, one = len(weights), np.float32(0), np.float32(1)
     cannot_rise, cannot_fall = np.empty(count, np.float32), np.empty(count, np.float32)
     scores = np.empty(count, np.float32)
     for k in range(count):
-        cannot_rise[k] = _BARRED * (weights[k] >= upper[k])
-        cannot_fall[k] = _BARRED * (weights[k] <= lower[k])
-    zero, one = np.float32(0), np.float32(1)
-    for _ in range(10_000 * count):
+        cannot_rise[k] = _BARRED * (slots[k] < 0 or weights[k] >= upper[k])
+        cannot_fall[k] = _BARRED * (slots[k] < 0 or weights[k] <= lower[k])
+    for steps in range(1, most_steps):
         for k in range(count):
             scores[k] = residuals[k] - cannot_rise[k]
         rising = _largest(scores)
-        top, row = residuals[rising] - cannot_rise[rising], gram[rising]
+        top, row = scores[rising], cache[slots[rising]]
         violations = 0
         for k in range(count):
             gap = max(top - residuals[k] - cannot_fall[k], zero)
-            violations += gap > np.float32(tolerance)
+            violations += gap > np.float32(goal)
             scores[k] = gap * gap / max(one - row[k], _LEAST_CURVATURE)
         if violations == 0:
-            return
+            return steps
         falling = _largest(scores)
         step = min(
             (top - residuals[falling]) / (2 * max(one - row[falling], _LEAST_CURVATURE)),
@@ -57,9 +106,10 @@ def optimise(
         for k in (rising, falling):
             cannot_rise[k] = _BARRED * (weights[k] >= upper[k])
             cannot_fall[k] = _BARRED * (weights[k] <= lower[k])
-        other = gram[falling]
+        other = cache[slots[falling]]
         for k in range(count):
             residuals[k] -= np.float32(step) * (row[k] - other[k])
+    return most_steps
 
 
 @jit

@@ -1,25 +1,34 @@
-"""One-against-all support vector machines, trained over working sets."""
+"""One-against-all support vector machines, trained together without a Gram matrix.
+
+Few rows end as support vectors. So each machine is solved on its likeliest candidates, and then
+checked on its other rows, whose violators become candidates in turn. The checks cost the most,
+and the machines share many vectors, so they go through the rounds in step and are checked at once.
+"""
 
 from collections.abc import Iterable
-from typing import Any
+from numbers import Real
+from typing import Any, Self
 
 import numpy as np
 
 from workbench.errors import InputError
 from workbench.kernels import smo
-from workbench.kernels.expansion import KernelExpansion, Machine
-from workbench.kernels.kernel import Kernel, as_table
+from workbench.kernels.expansion import KernelExpansion, Machine, distinct_rows
+from workbench.kernels.kernel import as_table
 from workbench.kernels.one_against_all import OneAgainstAll, Subsets, Task, split_tasks
 from workbench.parallel import parallel_map
 
-_TOLERANCE = 1e-3  # libsvm's
-_FIRST = 600
-_GROWTH = 1000
-_LARGEST = 8000
+_FEW_ROWS = 2000  # up to here, every row is a candidate from the start
 
 
 class SVM(OneAgainstAll):
-    """One support vector machine per class, with a radial basis function kernel."""
+    """One support vector machine per class, with the kernel ``exp(-gamma |x - v|²)``.
+
+    ``gamma="scale"`` is one over the sum of the columns' variances. ``penalty`` is libsvm's C.
+
+    >>> SVM().fit([[0], [1], [4], [5]], ["low", "low", "high", "high"]).predict([[0.5]]).tolist()
+    ['low']
+    """
 
     def __init__(self, gamma: float | str = "scale", penalty: float = 10.0) -> None:
         self.gamma = gamma
@@ -42,61 +51,103 @@ def train_svms(
     penalty: float,
     subsets: Subsets | None = None,
 ) -> KernelExpansion:
-    """One SVM for each of ``classes``, against all other rows or those of ``subsets[class]``."""
-    if not 0 < penalty < np.inf:
+    """One SVM for each of ``classes``, trained on all rows or on the rows ``subsets[class]``.
+
+    A class with no rows of its own gets the constant -1, and one with no others the constant 1.
+    """
+    if not (isinstance(penalty, Real) and 0 < float(penalty) < np.inf):
         raise InputError(f"penalty must be a finite number above 0, not {penalty!r}")
     rows = as_table(rows, gamma)
-    duals = [_Dual(task, penalty) for task in split_tasks(rows, labels, classes, subsets)]
-    unsolved = [dual for dual in duals if 0 < dual.in_class.sum() < len(dual.members)]
-    while unsolved:
-        unsolved = parallel_map(lambda dual: dual.improve(rows, gamma), unsolved)
-        unsolved = [dual for dual in unsolved if len(dual.members) > len(dual.working)]
-        if unsolved:
-            sums = KernelExpansion.of([d.machine() for d in unsolved], rows, gamma).distances(rows)
-            for column, dual in enumerate(unsolved):
-                dual.residuals = dual.signs - sums[dual.members, column] + dual.bias
-        unsolved = [d for d in unsolved if np.delete(d.violations(), d.working).max() > _TOLERANCE]
+    duals = [_Dual(task, float(penalty)) for task in split_tasks(rows, labels, classes, subsets)]
+    while unsolved := {column: dual for column, dual in enumerate(duals) if not dual.is_solved()}:
+        improved = parallel_map(lambda dual: dual.improved(rows, gamma), unsolved.values())
+        for column, dual in zip(unsolved, improved, strict=True):
+            duals[column] = dual  # from a cluster, it comes back as a copy
+        _check([dual for dual in improved if len(dual.doubtful)], rows, gamma)
     return KernelExpansion.of([dual.machine() for dual in duals], rows, gamma)
 
 
 class _Dual:
+    """One machine's problem and its solution so far, in the terms of the ``smo`` module."""
+
     def __init__(self, task: Task, penalty: float) -> None:
-        self.members, self.in_class = task
-        self.signs = np.where(task.in_class, 1.0, -1.0)
-        self.lower = np.minimum(self.signs * penalty, 0)
-        self.upper = np.maximum(self.signs * penalty, 0)
+        self.members, self.penalty = task.members, penalty
+        self.signs = np.where(task.in_class, np.float32(1), np.float32(-1))
         self.weights = np.zeros(len(self.signs))
-        self.residuals = self.signs.copy()
         self.bias = 1.0 if task.in_class.any() else -1.0
-        self.working = np.empty(0, np.intp)
+        self.residuals = self.signs.copy()
+        self.drift = np.zeros_like(self.signs)  # the most that each residual is out of date
+        self.candidates = self.doubtful = np.empty(0, np.intp)
+        self.rounds = 0
 
     def machine(self) -> Machine:
         support = np.flatnonzero(self.weights)
         return Machine(self.members[support], self.weights[support], self.bias)
 
-    def violations(self) -> np.ndarray:
-        pull = self.residuals - self.bias
-        return np.maximum(
-            np.where(self.weights < self.upper, pull, -np.inf),
-            np.where(self.weights > self.lower, -pull, -np.inf),
-        )
+    def is_solved(self) -> bool:
+        return not (np.delete(self._violations(), self.candidates) > smo.TOLERANCE).any()
 
-    def improve(self, rows: np.ndarray, gamma: float) -> "_Dual":
-        if len(self.signs) <= 2 * _GROWTH:
-            working = np.arange(len(self.signs))
-        elif not len(self.working):
-            order = np.random.default_rng(0).permutation(len(self.signs))
-            inside = self.in_class[order]
-            working = np.r_[order[inside][: _FIRST // 3], order[~inside][: _FIRST * 2 // 3]]
-        else:
-            size = min(2 * np.count_nonzero(self.weights) + _GROWTH, _LARGEST)
-            urgency = self.violations() + 1e3 * (self.weights != 0)
-            working = np.argsort(-urgency, kind="stable")[:size]
-        self.working = working
-        vectors = rows[self.members[working]]
-        weights, lower, upper = self.weights[working], self.lower[working], self.upper[working]
-        residuals = self.residuals[working].astype(np.float32)
-        smo.optimise(Kernel(vectors, gamma)(vectors), weights, residuals, lower, upper, _TOLERANCE)
-        self.weights[working] = weights
-        self.bias = float(residuals[weights < upper].max() + residuals[weights > lower].min()) / 2
+    def improved(self, rows: np.ndarray, gamma: float) -> Self:
+        """Solve on new candidates, and note which other rows may now be inside the margin."""
+        chosen = self.candidates = self._likeliest() if self.rounds else self._sample()
+        weights, residuals = self.weights[chosen], self.residuals[chosen]
+        bounds = self.signs[chosen].astype(np.float64) * self.penalty
+        self.bias = smo.solve(rows[self.members[chosen]], gamma, bounds, weights, residuals)
+        # Rows have unit length in the kernel's space, so no kernel sum has moved by more than the
+        # machine's normal has there (Cauchy-Schwarz).
+        squared = (weights - self.weights[chosen]) * (self.residuals[chosen] - residuals)
+        self.drift += np.sqrt(abs(squared.sum()))
+        self.weights[chosen], self.residuals[chosen], self.drift[chosen] = weights, residuals, 0
+        self.doubtful = np.flatnonzero(
+            (self.drift > 0) & (self._violations() + self.drift > smo.TOLERANCE)
+        )
+        self.rounds += 1
         return self
+
+    def refresh(self, distances: np.ndarray) -> None:
+        """Take the machine's present distances at the doubtful rows."""
+        self.residuals[self.doubtful] = self.signs[self.doubtful] - distances + self.bias
+        self.drift[self.doubtful] = 0
+
+    def _sample(self) -> np.ndarray:
+        """Enough rows of either side for a rough machine that can rank the rest."""
+        count = len(self.signs)
+        if count <= _FEW_ROWS:
+            return np.arange(count)
+        order = np.random.default_rng(0).permutation(count)
+        fewer, more = sorted((order[self.signs[order] == sign] for sign in (1, -1)), key=len)
+        size = max(1000, count // 20)
+        return np.concatenate([fewer[: size // 5], more[:size]])
+
+    def _likeliest(self) -> np.ndarray:
+        """The support vectors, the worst violators, and a reserve of rows near the margin."""
+        violations, support = self._violations(), self.weights != 0
+        violators, vectors = int((violations > smo.TOLERANCE).sum()), int(support.sum())
+        # The reserve doubles, so even a stubborn problem ends, with every row a candidate.
+        size = 3 * vectors // 2 + min(2 * violators, 5 * vectors) + 250 * 2**self.rounds
+        current = np.flatnonzero(self.drift == 0)
+        urgency = np.where(support, np.inf, violations)[current]
+        return current[np.argsort(-urgency, kind="stable")[:size]]
+
+    def _violations(self) -> np.ndarray:
+        """How far inside the margin each row is. Outside the candidates all weights are zero."""
+        return self.signs * (self.residuals - self.bias)
+
+
+def _check(duals: list[_Dual], rows: np.ndarray, gamma: float) -> None:
+    """Compute the doubtful rows' distances, for all machines at once if that is less work."""
+    together = KernelExpansion.of([dual.machine() for dual in duals], rows, gamma)
+    wanted = [dual.members[dual.doubtful] for dual in duals]
+    asked, places = distinct_rows(wanted, len(rows))
+
+    def alone(dual: _Dual) -> np.ndarray:
+        expansion = KernelExpansion.of([dual.machine()], rows, gamma)
+        return expansion.distances(rows[dual.members[dual.doubtful]])[:, 0]
+
+    if len(together.vectors) * len(asked) <= together.n_vectors @ [len(own) for own in wanted]:
+        table = together.distances(rows[asked])
+        distances = [table[places[own], column] for column, own in enumerate(wanted)]
+    else:
+        distances = parallel_map(alone, duals)
+    for dual, own in zip(duals, distances, strict=True):
+        dual.refresh(own)
