@@ -1,5 +1,6 @@
 """Lattices: the paths that a search kept, with their times and scores."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,3 +52,15 @@ class Lattice:
     def take(self, arcs: np.ndarray) -> "Lattice":
         """These arcs alone, on the same nodes."""
         return replace(self, **{name: getattr(self, name)[arcs] for name in _ARC_FIELDS})
+
+    def merging(self, same: Mapping[str, str]) -> "Lattice":
+        """With one word standing for each group that ``same`` maps together."""
+        firsts: dict[str, int] = {}
+        numbers = [firsts.setdefault(same.get(w, w), n) for n, w in enumerate(self.words)]
+        return replace(self, word=np.array([*numbers, NULL], np.int32)[self.word])
+
+    def with_own_words(self) -> "Lattice":
+        """The same lattice, naming only the words that it holds. It is far smaller to store."""
+        used, word = np.unique(np.append(self.word, NULL), return_inverse=True)
+        words = tuple(self.words[number] for number in used[1:].tolist())
+        return replace(self, words=words, word=word[:-1].astype(np.int32) - 1)

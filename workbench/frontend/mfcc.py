@@ -1,0 +1,68 @@
+"""Mel-frequency cepstral coefficients, to Kaldi's definition with no dither and C0 for energy."""
+
+from functools import cache
+
+import numpy as np
+import scipy.fft
+
+from workbench.jit import jit
+from workbench.records.hypothesis import FRAME_SECONDS
+
+CEPSTRA = 13
+WINDOW_SECONDS = 0.025
+_FILTERS = 23
+_LOWEST_HZ = 20.0
+_LIFTER = 22
+_PRE_EMPHASIS = 0.97
+_FULL_SCALE = 32768
+# Near 16-bit rounding noise, so that digital silence is no wild outlier.
+_ENERGY_FLOOR = 1.0
+_BLOCK = 128  # frames whose spectra fit in the processor's cache
+
+
+def mfcc(samples: np.ndarray, sample_rate: int) -> np.ndarray:
+    """(frames, 13) float32 from samples in [-1, 1]. The last partial window is dropped."""
+    window, filters, cosines = _tables(sample_rate)
+    step = round(sample_rate * FRAME_SECONDS)
+    count = max(0, 1 + (len(samples) - len(window)) // step)
+    samples = np.ascontiguousarray(samples, np.float32)
+    energies = np.empty((count, _FILTERS), np.float32)
+    padded = np.zeros((min(count, _BLOCK), len(filters) - 2), np.float32)
+    for first in range(0, count, _BLOCK):
+        block = padded[: count - first]
+        _cut_windows(samples[first * step :], step, window, block)
+        parts = scipy.fft.rfft(block).view(np.float32)
+        np.matmul(np.square(parts, out=parts), filters, out=energies[first : first + _BLOCK])
+    return np.log(np.maximum(energies, _ENERGY_FLOOR)) @ cosines
+
+
+@jit
+def _cut_windows(samples: np.ndarray, step: int, window: np.ndarray, out: np.ndarray) -> None:
+    emphasis = np.float32(_PRE_EMPHASIS)
+    for frame in range(len(out)):
+        piece = samples[frame * step : frame * step + len(window)]
+        total = np.float32(0)
+        for i in range(len(piece)):
+            total += piece[i]
+        offset = np.float32((1 - _PRE_EMPHASIS) * total / len(piece))
+        # The window is zero at its first sample, which therefore needs no predecessor.
+        for i in range(len(piece) - 1):
+            out[frame, i + 1] = (piece[i + 1] - emphasis * piece[i] - offset) * window[i + 1]
+
+
+@cache
+def _tables(sample_rate: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The window, the mel filters over interleaved real and imaginary parts, and the DCT."""
+    length = int(sample_rate * WINDOW_SECONDS)
+    window = _FULL_SCALE * np.hanning(length) ** 0.85
+    bins = _mel(np.fft.rfftfreq(1 << (length - 1).bit_length(), 1 / sample_rate))
+    edges, spacing = np.linspace(_mel(_LOWEST_HZ), bins[-1], _FILTERS + 2, retstep=True)
+    filters = np.maximum(0, 1 - np.abs(bins[:, None] - edges[1:-1]) / spacing)
+    lifter = 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(CEPSTRA) / _LIFTER)
+    cosines = scipy.fft.dct(np.eye(_FILTERS), norm="ortho")[:, :CEPSTRA] * lifter
+    single = np.float32
+    return window.astype(single), filters.repeat(2, axis=0).astype(single), cosines.astype(single)
+
+
+def _mel(hertz: np.ndarray | float) -> np.ndarray:
+    return 1127 * np.log1p(np.divide(hertz, 700))
