@@ -1,0 +1,126 @@
+"""A trained first pass at work: from cepstra to adapted frames, lattices and alignments."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench.frontend.context import project
+from workbench.frontend.normalise import SpeakerNormaliser
+from workbench.hmm.alignment import Aligned, Transcripts, label_states
+from workbench.hmm.embedded import Tandem
+from workbench.hmm.model import AcousticModel
+from workbench.hmm.transforms import adapt
+from workbench.parallel import parallel_map
+from workbench.records.frames import Frames
+from workbench.records.lattice import NULL, Lattice
+from workbench.records.lexicon import Lexicon
+from workbench.records.ngram import NGram
+from workbench.search.decoder import Beams, Weights, decode
+from workbench.search.graph import Graph, Speller, with_contexts
+from workbench.search.language import Automaton, automaton
+from workbench.search.ngram_rescoring import rescore_language
+from workbench.search.paths import best_path, hypothesis_of, prune
+
+_ARCS_PER_FRAME = 40  # the densest lattice that is kept
+
+
+@dataclass(frozen=True, eq=False)
+class Acoustics:
+    """All that turns cepstra into state scores."""
+
+    normaliser: SpeakerNormaliser
+    tandem: Tandem | None
+    projection: np.ndarray
+    model: AcousticModel
+    unadapted: AcousticModel | None = None
+    """If ``model`` expects adapted frames, the model that hears a new speaker first."""
+
+    def frames(self, cepstra: Frames) -> Frames:
+        """The models' input, before any adaptation."""
+        normalised = self.normaliser(cepstra)
+        return project(self.tandem(normalised) if self.tandem else normalised, self.projection)
+
+    def align(self, cepstra: Frames, transcripts: Transcripts) -> tuple[Frames, Aligned]:
+        """Forced alignment, adapting to each speaker with the help of their known words."""
+        frames = self.frames(cepstra)
+        if self.unadapted is not None:
+            frames = adapt(self.model, frames, transcripts.align(self.unadapted, frames).labels)
+        return frames, transcripts.align(self.model, frames)
+
+
+@dataclass(frozen=True, eq=False)
+class Decoded:
+    frames: Frames
+    """What the final search heard, adapted if the model adapts."""
+    lattices: list[Lattice]
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """What may be said, and how widely to look. Bigram lattices are rescored by the whole model."""
+
+    lexicon: Lexicon
+    language_model: NGram
+    beams: Beams
+
+    def recognise(self, acoustics: Acoustics, cepstra: Frames) -> Decoded:
+        """Decode a set. An adapted system decodes twice, and adapts to its own first guess."""
+        frames = acoustics.frames(cepstra)
+        if acoustics.unadapted is not None:
+            quick = Beams(0.8 * self.beams.search, 0.0)
+            guesses = [
+                hypothesis_of(lattice, best_path(lattice, Weights().of_arcs(lattice)))
+                for lattice in self.lattices(acoustics.unadapted, frames, quick)
+            ]
+            labels = label_states(acoustics.unadapted, frames, guesses)
+            adapted = adapt(acoustics.model, frames, labels)
+            labels = label_states(acoustics.model, adapted, guesses)
+            frames = adapt(acoustics.model, frames, labels, adapted)
+        return Decoded(frames, self.lattices(acoustics.model, frames))
+
+    def lattices(
+        self, model: AcousticModel, frames: Frames, beams: Beams | None = None
+    ) -> list[Lattice]:
+        """One search of each utterance. One too short for any path gets a lattice of no words."""
+        graph = self._triphone_graph if model.tying.uses_context else self._monophone_graph
+        arc_states = model.tying.states(graph.left, graph.phone.clip(0), graph.right)
+        # A graph lets a path back off past a listed bigram, so even bigrams are rescored.
+        exact = self._whole_model if self.language_model.order > 1 else None
+        limits = beams or self.beams
+
+        def lattice_of(values: np.ndarray) -> Lattice:
+            scores = model.scorer.log_likelihoods(values)
+            lattice = decode(graph, arc_states, scores, model.transitions, Weights(), limits)
+            if lattice is None:
+                return _wordless(len(values))
+            most_arcs = _ARCS_PER_FRAME * len(values)
+            lattice = prune(lattice, Weights().of_arcs(lattice), most_arcs=most_arcs)[0]
+            if exact is not None:
+                lattice = rescore_language(lattice, exact)
+                lattice = prune(lattice, Weights().of_arcs(lattice), most_arcs=most_arcs)[0]
+            return lattice.with_own_words()
+
+        return parallel_map(lattice_of, frames)
+
+    @cached_property
+    def _whole_model(self) -> Automaton:
+        return automaton(self.language_model, self.lexicon.words, self.language_model.order)
+
+    @cached_property
+    def _bigram_graph(self) -> Graph:
+        return Speller(self.lexicon).grammar(automaton(self.language_model, self.lexicon.words, 2))
+
+    @cached_property
+    def _monophone_graph(self) -> Graph:
+        return with_contexts(self._bigram_graph, right=False)
+
+    @cached_property
+    def _triphone_graph(self) -> Graph:
+        return with_contexts(self._bigram_graph)
+
+
+def _wordless(frames: int) -> Lattice:
+    source, target, none = np.array([[0], [1], [NULL]], np.int32)
+    times, zero = np.array([0, frames], np.int32), np.zeros(1)
+    return Lattice((), times, source, target, none, source, source, none, zero, zero)

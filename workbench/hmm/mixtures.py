@@ -1,0 +1,208 @@
+"""A diagonal Gaussian mixture for each HMM state: scoring, statistics and re-estimation."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from workbench.arrays import offsets_of, ranges
+from workbench.jit import jit
+from workbench.parallel import parallel_map
+
+_BLOCK = 512  # frames scored at a time, so that the Gaussians' scores stay in the cache
+_FEWEST_FRAMES = 3.0  # below this a Gaussian keeps its mean and variance
+_FRAMES_PER_GAUSSIAN = 20
+_SPLIT_DEVIATIONS = 0.2
+# A variance is smoothed toward its whole state's, which counts for this many frames.
+_VARIANCE_PRIOR = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Mixtures:
+    """All states' Gaussians in one table. State s owns rows ``offsets[s]:offsets[s + 1]``."""
+
+    means: np.ndarray
+    variances: np.ndarray
+    weights: np.ndarray
+    offsets: np.ndarray
+    variance_floor: np.ndarray
+
+    @classmethod
+    def flat(cls, values: np.ndarray, states: int) -> "Mixtures":
+        """One Gaussian a state, each with the mean and variance of all the frames."""
+        sample = values[:: 1 + len(values) // 50_000].astype(np.float64)
+        mean, variance = sample.mean(axis=0), sample.var(axis=0) + 1e-6
+        means, variances = np.tile(mean, (states, 1)), np.tile(variance, (states, 1))
+        return cls(means, variances, np.ones(states), np.arange(states + 1), 0.01 * variance)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def owners(self) -> np.ndarray:
+        """The state of each Gaussian."""
+        return np.arange(len(self.sizes)).repeat(self.sizes)
+
+    @cached_property
+    def _coefficients(self) -> np.ndarray:
+        """A weighted Gaussian's log density is linear in (1, x, x²)."""
+        precisions = 1 / self.variances
+        volumes = np.log(2 * np.pi * self.variances) + self.means**2 * precisions
+        constants = np.log(self.weights) - 0.5 * volumes.sum(axis=1)
+        table = np.column_stack([constants, self.means * precisions, -0.5 * precisions])
+        return table.astype(np.float32)
+
+    def log_likelihoods(self, values: np.ndarray, states: np.ndarray | None = None) -> np.ndarray:
+        """(frames, states) for one utterance: all states, or the ones listed."""
+        coefficients, sizes = self._coefficients, self.sizes
+        if states is not None:
+            sizes = sizes[states]
+            coefficients = coefficients.take(ranges(self.offsets[states], sizes)[0], axis=0)
+        scores = np.empty((len(sizes), len(values)), np.float32)
+        for first in range(0, len(values), _BLOCK):
+            powers = _powers(values, np.arange(first, min(first + _BLOCK, len(values))))
+            peaks, sums = _exponentiate(coefficients @ powers.T, sizes)
+            np.add(peaks, np.log(sums, out=sums), out=scores[:, first : first + _BLOCK])
+        return scores.T
+
+    def accumulate(
+        self,
+        values: np.ndarray,
+        rows: np.ndarray,
+        states: np.ndarray,
+        weights: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, float]:
+        """Each Gaussian's sums of (1, x, x²), given that frame ``rows[i]`` is in ``states[i]``.
+
+        Returns the sums, (Gaussians, 1 + 2 * dimensions), and the frames' total log likelihood.
+        With ``weights`` (kinds, len(rows)) there is one table of sums for each kind of weight.
+        """
+        kinds = 1 if weights is None else len(weights)
+
+        def of_piece(piece: tuple[int, np.ndarray]) -> tuple[np.ndarray, float]:
+            state, chosen = piece
+            powers = _powers(values, rows[chosen])
+            shares = self._coefficients[self.offsets[state] : self.offsets[state + 1]] @ powers.T
+            peaks, totals = _exponentiate(shares, self.sizes[state : state + 1])
+            scale = 1 / totals if weights is None else weights[:, chosen].astype(np.float32) / totals
+            sums = (scale[:, None] * shares).reshape(-1, len(chosen)) @ powers
+            return sums.reshape(kinds, len(shares), -1), float((peaks + np.log(totals)).sum())
+
+        pieces = _by_state(states)
+        sums, total = np.zeros((kinds, *self._coefficients.shape)), 0.0
+        for (state, _), (part, score) in zip(pieces, parallel_map(of_piece, pieces), strict=True):
+            sums[:, self.offsets[state] : self.offsets[state + 1]] += part
+            total += score
+        return (sums[0] if weights is None else sums), total
+
+    def best_gaussians(self, values: np.ndarray, rows: np.ndarray, states: np.ndarray) -> np.ndarray:
+        """The likeliest Gaussian of ``states[i]`` for each frame ``rows[i]``."""
+        best = np.empty(len(rows), np.int64)
+        for state, chosen in _by_state(states):
+            own = self._coefficients[self.offsets[state] : self.offsets[state + 1]]
+            best[chosen] = self.offsets[state] + (_powers(values, rows[chosen]) @ own.T).argmax(1)
+        return best
+
+    def reestimate(self, sums: np.ndarray) -> "Mixtures":
+        """The update from ``accumulate``'s sums. What saw almost no frames stays as it is."""
+        counts = sums[:, :1]
+        means, variances = moments(sums)
+        pooled = np.add.reduceat(counts * variances, self.offsets[:-1])[self.owners]
+        totals = np.add.reduceat(counts, self.offsets[:-1])[self.owners] + 1e-10
+        variances = counts * variances + _VARIANCE_PRIOR * pooled / totals
+        variances = np.maximum(variances / (counts + _VARIANCE_PRIOR), self.variance_floor)
+        seen = counts >= _FEWEST_FRAMES
+        weights = counts[:, 0] + 0.01
+        return Mixtures(
+            np.where(seen, means, self.means),
+            np.where(seen, variances, self.variances),
+            weights / np.add.reduceat(weights, self.offsets[:-1])[self.owners],
+            self.offsets,
+            self.variance_floor,
+        )
+
+    def split(self, total: int, occupancies: np.ndarray, random: np.random.Generator) -> "Mixtures":
+        """Grow toward ``total`` Gaussians by halving the heaviest. Busier states get more."""
+        most = np.maximum(self.sizes, (occupancies // _FRAMES_PER_GAUSSIAN).astype(int))
+        # Seats are apportioned by highest quotient, as in an election.
+        seats, states = ranges(self.sizes, np.minimum(most, 2 * self.sizes) - self.sizes)
+        won = np.argsort(-(occupancies[states] ** 0.25) / (seats + 0.5), kind="stable")
+        extra = np.bincount(states[won[: max(0, total - len(self))]], minlength=len(self.sizes))
+        heaviest = np.lexsort((-self.weights, self.owners))
+        copies = np.ones(len(self), int)
+        copies[heaviest[ranges(self.offsets[:-1], extra)[0]]] = 2
+        steps = _SPLIT_DEVIATIONS * np.sqrt(self.variances) * random.normal(size=self.means.shape)
+        nth, parent = ranges(0 * copies, copies)
+        signs = (copies[parent] - 1) * (2 * nth - 1)
+        return Mixtures(
+            self.means[parent] + signs[:, None] * steps[parent],
+            self.variances[parent],
+            (self.weights / copies)[parent],
+            offsets_of(self.sizes + extra),
+            self.variance_floor,
+        )
+
+
+def moments(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Means and variances from sums of (1, x, x²) along the last axis."""
+    means, squares = np.split(sums[..., 1:] / np.maximum(sums[..., :1], 1e-10), 2, axis=-1)
+    return means, squares - means**2
+
+
+def _by_state(states: np.ndarray) -> list[tuple[int, np.ndarray]]:
+    """Each state with the positions that hold it, in pieces of bounded size."""
+    order = np.argsort(states.astype(np.uint16), kind="stable")  # a radix sort at this width
+    bounds = offsets_of(np.bincount(states)).tolist()
+    return [
+        (state, order[first : min(first + 4 * _BLOCK, bounds[state + 1])])
+        for state in range(len(bounds) - 1)
+        for first in range(bounds[state], bounds[state + 1], 4 * _BLOCK)
+    ]
+
+
+@jit
+def _powers(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """(1, x, x²) for these rows."""
+    width = values.shape[1]
+    powers = np.empty((len(rows), 1 + 2 * width), np.float32)
+    for i in range(len(rows)):
+        powers[i, 0] = 1
+        frame, plain, squared = values[rows[i]], powers[i, 1:], powers[i, 1 + width :]
+        for j in range(width):
+            plain[j] = frame[j]
+        for j in range(width):
+            squared[j] = frame[j] * frame[j]
+    return powers
+
+
+@jit
+def _exponentiate(scores: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Turn each run of rows into exp(score - peak), in place. Returns the runs' peaks and sums."""
+    single, frames = np.float32, scores.shape[1]
+    peaks, sums = np.empty((len(sizes), frames), single), np.zeros((len(sizes), frames), single)
+    first = 0
+    for state in range(len(sizes)):
+        peak, total = peaks[state], sums[state]
+        for t in range(frames):
+            peak[t] = scores[first, t]
+        for row in scores[first + 1 : first + sizes[state]]:
+            for t in range(frames):
+                peak[t] = row[t] if row[t] > peak[t] else peak[t]
+        for row in scores[first : first + sizes[state]]:
+            for t in range(frames):
+                # exp(x) as a short series for exp(x / 32), squared five times. Unlike the
+                # library's exp it vectorises, and it is as exact as float32 sums are.
+                x = (row[t] - peak[t]) * single(1 / 32)
+                x = x if x > single(-0.75) else single(-0.75)
+                y = single(1 / 6) + x * (single(1 / 24) + x * single(1 / 120))
+                y = single(1) + x * (single(1) + x * (single(0.5) + x * y))
+                for _ in range(5):
+                    y *= y
+                row[t] = y
+                total[t] += y
+        first += sizes[state]
+    return peaks, sums

@@ -1,0 +1,105 @@
+"""The acoustic model: which states a phone has in its context, and how they score frames."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from workbench.arrays import ranges
+from workbench.records.frames import Frames
+from workbench.records.hypothesis import Hypothesis
+from workbench.records.lexicon import SILENCE
+from workbench.search.decoder import STATES
+
+
+class FrameScorer(Protocol):
+    def log_likelihoods(self, values: np.ndarray, states: np.ndarray | None = None) -> np.ndarray:
+        """(frames, states) for one utterance: all states, or the ones listed."""
+
+
+Scorer = TypeVar("Scorer", bound=FrameScorer, covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Tying:
+    """The states of every phone in every context, seen in training or not."""
+
+    table: np.ndarray
+    """(left, phone, right, 3) uint16. The context axes have length 1 for monophones."""
+
+    @classmethod
+    def monophones(cls, phones: int) -> "Tying":
+        return cls(np.arange(STATES * phones, dtype=np.uint16).reshape(1, phones, 1, STATES))
+
+    def __len__(self) -> int:
+        return int(self.table.max()) + 1
+
+    @property
+    def uses_context(self) -> bool:
+        return len(self.table) > 1
+
+    def states(self, left: np.ndarray, phone: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """(phones, 3) int32."""
+        found = self.table[left, phone, right] if self.uses_context else self.table[0, phone, 0]
+        return found.astype(np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class AcousticModel(Generic[Scorer]):
+    tying: Tying
+    transitions: np.ndarray
+    """(states, 2): the log probabilities of staying and of leaving."""
+    scorer: Scorer
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A set's phones in context, with their states' times. They hold under any tying."""
+
+    contexts: np.ndarray
+    """(phones, 3): left neighbour, phone, right neighbour."""
+    bounds: np.ndarray
+    """(phones, 4): the boundaries of the three states, as rows of the set's frames."""
+
+    @classmethod
+    def of(
+        cls,
+        frames: Frames,
+        alignments: Sequence[Hypothesis | None],
+        bounds: Sequence[np.ndarray | None] | None = None,
+    ) -> "Labels":
+        """From each utterance's phones. Without ``bounds``, states share a phone equally."""
+        contexts, edges = [np.empty((0, 3), np.int32)], [np.empty((0, STATES + 1), np.int64)]
+        for i, alignment in enumerate(alignments):
+            if alignment is not None:
+                contexts.append(contexts_of(alignment.phones))
+                own = None if bounds is None else bounds[i]
+                if own is None:
+                    own = np.linspace(alignment.starts, alignment.ends, STATES + 1).T.round()
+                edges.append(own.astype(np.int64) + frames.offsets[i])
+        return cls(np.concatenate(contexts), np.concatenate(edges))
+
+    def frame_states(self, tying: Tying) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of the labelled frames, and the state of each."""
+        rows, visits = ranges(self.bounds[:, :-1].ravel(), np.diff(self.bounds).ravel())
+        return rows, tying.states(*self.contexts.T).ravel()[visits]
+
+    def without_silence(self) -> "Labels":
+        spoken = self.contexts[:, 1] != SILENCE
+        return Labels(self.contexts[spoken], self.bounds[spoken])
+
+    def transitions(self, tying: Tying) -> np.ndarray:
+        """Transition probabilities from how long the states last."""
+        states = tying.states(*self.contexts.T).ravel()
+        visits = np.bincount(states, minlength=len(tying))
+        durations = np.bincount(states, np.diff(self.bounds).ravel(), minlength=len(tying))
+        leaving = ((visits + 1) / (durations + 3)).clip(0.01, 0.9)
+        return np.log(np.column_stack([1 - leaving, leaving]))
+
+
+def contexts_of(phones: np.ndarray) -> np.ndarray:
+    """(phones, 3): each phone between its neighbours, with silence beyond the ends."""
+    contexts = np.full((len(phones), 3), SILENCE, np.int32)
+    contexts[1:, 0], contexts[:, 1], contexts[:-1, 2] = phones[:-1], phones, phones[1:]
+    return contexts

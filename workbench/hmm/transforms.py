@@ -1,0 +1,185 @@
+"""Linear feature transforms: LDA, MLLT and per-speaker fMLLR (Gales, 1998 and 1999)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.frontend.context import splice
+from workbench.hmm.mixtures import Mixtures
+from workbench.hmm.model import AcousticModel, Labels, Tying
+from workbench.jit import jit
+from workbench.parallel import parallel_map
+from workbench.records.frames import Frames
+
+_MOST_FRAMES = 100_000  # plenty for one global transform
+_SWEEPS = 30
+# A speaker's statistics are joined by this many frames that ask for no change.
+ADAPTATION_PRIOR = 100.0
+
+
+def lda(frames: Frames, labels: Labels, tying: Tying, outputs: int = 40) -> np.ndarray:
+    """The projection of spliced frames that best separates the states."""
+    rows, states = _thinned(*labels.without_silence().frame_states(tying))
+    spliced = splice(frames, rows).astype(np.float64)
+    spliced -= spliced.mean(axis=0)
+    counts = np.bincount(states)[:, None]
+    sums = np.transpose([np.bincount(states, column) for column in spliced.T])
+    between = sums.T @ (sums / np.maximum(counts, 1)) / len(rows)
+    within = spliced.T @ spliced / len(rows) - between
+    ridge = 1e-4 * np.diag(within) + 1e-8  # features that bring their own deltas are collinear
+    whitening = np.linalg.inv(np.linalg.cholesky(within + np.diag(ridge))).T
+    directions = np.linalg.eigh(whitening.T @ between @ whitening)[1]
+    return whitening @ directions[:, ::-1][:, :outputs]
+
+
+def mllt(mixtures: Mixtures, values: np.ndarray, rows: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """The square matrix A under which diagonal Gaussians fit ``values @ A.T`` best."""
+    rows, states = _thinned(rows, states)
+    gaussians = mixtures.best_gaussians(values, rows, states)
+    scatter = _scatter(values[rows] - mixtures.means[gaussians], 1 / mixtures.variances[gaussians])
+    scatter += np.eye(len(scatter)) * _diagonals(scatter) * len(scatter) / len(rows)
+    return RowObjective(len(rows), np.zeros(scatter.shape[:2]), scatter).maximise()
+
+
+@dataclass(frozen=True, eq=False)
+class RowObjective:
+    """``count * log|det A| + Σ w·linear[i] - ½ w·quadratic[i]·w`` over the rows w of [A b].
+
+    This is the auxiliary function of fMLLR and, with no linear term and no b, of MLLT.
+    """
+
+    count: float
+    linear: np.ndarray
+    quadratic: np.ndarray
+
+    def __call__(self, transform: np.ndarray) -> float:
+        volume = np.linalg.slogdet(transform[:, : len(transform)])[1]
+        spread = np.einsum("ij,ijk,ik", transform, self.quadratic, transform)
+        return self.count * volume + (transform * self.linear).sum() - spread / 2
+
+    def maximise(self, sweeps: int = _SWEEPS) -> np.ndarray:
+        """Start from no change, and solve for each row in turn."""
+        transform = np.eye(*self.linear.shape)
+        inverses = np.linalg.inv(self.quadratic)
+        alone = np.einsum("ijk,ik->ij", inverses, self.linear)
+        _update_rows(transform, np.eye(len(transform)), inverses, alone, float(self.count), sweeps)
+        return transform
+
+
+def speaker_objective(mixtures: Mixtures, values: np.ndarray, gaussians: np.ndarray) -> RowObjective:
+    """The fMLLR objective for frames that these Gaussians are taken to have produced."""
+    extended = np.column_stack([values, np.ones(len(values))])
+    precisions = 1 / mixtures.variances[gaussians]
+    linear = (mixtures.means[gaussians] * precisions).T @ extended
+    return RowObjective(len(values), linear, _scatter(extended, precisions))
+
+
+def adapt(
+    model: AcousticModel[Mixtures], frames: Frames, labels: Labels, adapted: Frames | None = None
+) -> Frames:
+    """Each speaker's frames under their own fMLLR transform, estimated from their speech alone.
+
+    ``adapted`` is an earlier result, under which frames are better matched to Gaussians.
+    """
+    mixtures = model.scorer
+    rows, states = labels.without_silence().frame_states(model.tying)
+    gaussians = np.full(len(frames.values), -1)
+    gaussians[rows] = mixtures.best_gaussians((adapted or frames).values, rows, states)
+    prior = _objective_of_no_change(mixtures)
+
+    def transformed(own: np.ndarray) -> np.ndarray:
+        spoken = own[gaussians[own] >= 0]
+        heard = speaker_objective(mixtures, frames.values[spoken], gaussians[spoken])
+        smoothed = RowObjective(
+            heard.count + prior.count, heard.linear + prior.linear, heard.quadratic + prior.quadratic
+        )
+        transform = smoothed.maximise().astype(np.float32)
+        return frames.values[own] @ transform[:, :-1].T + transform[:, -1]
+
+    speakers = frames.rows_by_speaker()
+    values = np.empty_like(frames.values)
+    for own, result in zip(speakers, parallel_map(transformed, speakers), strict=True):
+        values[own] = result
+    return frames.with_values(values)
+
+
+def _objective_of_no_change(mixtures: Mixtures) -> RowObjective:
+    """The expected statistics of frames drawn from the model itself."""
+    shares = ADAPTATION_PRIOR * mixtures.weights[:, None] / len(mixtures.sizes) / mixtures.variances
+    extended = np.column_stack([mixtures.means, np.ones(len(mixtures))])
+    quadratic = _scatter(extended, shares)
+    diagonal = np.arange(len(quadratic))
+    quadratic[:, diagonal, diagonal] += shares.T @ mixtures.variances
+    return RowObjective(ADAPTATION_PRIOR, (shares * mixtures.means).T @ extended, quadratic)
+
+
+def _thinned(rows: np.ndarray, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    step = 1 + len(rows) // _MOST_FRAMES
+    return rows[::step], states[::step]
+
+
+def _diagonals(matrices: np.ndarray) -> np.ndarray:
+    return np.einsum("ijj->ij", matrices)[:, None] + 1e-6
+
+
+def _scatter(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each column i of the weights, the sum over t of ``weights[t, i] * outer(v[t], v[t])``."""
+    width = vectors.shape[1]
+    first, second = np.tril_indices(width)
+    packed = np.zeros((len(first), weights.shape[1]))
+    for start in range(0, len(vectors), 256):
+        block = slice(start, start + 256)
+        products = _pair_products(np.ascontiguousarray(vectors[block].T, np.float32))
+        packed += products @ weights[block].astype(np.float32)
+    scatter = np.empty((weights.shape[1], width, width))
+    scatter[:, first, second] = scatter[:, second, first] = packed.T
+    return scatter
+
+
+@jit
+def _pair_products(columns: np.ndarray) -> np.ndarray:
+    width, length = columns.shape
+    products = np.empty((width * (width + 1) // 2, length), np.float32)
+    for i in range(width):
+        for j in range(i + 1):
+            for t in range(length):
+                products[i * (i + 1) // 2 + j, t] = columns[i, t] * columns[j, t]
+    return products
+
+
+@jit
+def _update_rows(
+    transform: np.ndarray,
+    cofactors: np.ndarray,
+    inverses: np.ndarray,
+    alone: np.ndarray,
+    count: float,
+    sweeps: int,
+) -> None:
+    """``cofactors`` is the inverse of A, transposed, and follows each new row by a rank-one step."""
+    size, width = transform.shape
+    pulled = np.empty(width)
+    for step in range(sweeps * size):
+        i = step % size
+        for j in range(width):
+            pulled[j] = _dot(inverses[i, j], cofactors[i])
+        square, cross = _dot(pulled, cofactors[i]), _dot(alone[i], cofactors[i])
+        # The positive root keeps the determinant positive.
+        root = (np.sqrt(cross * cross + 4 * square * count) - cross) / (2 * square)
+        for j in range(width):
+            transform[i, j] = root * pulled[j] + alone[i, j]
+        for j in range(size):
+            cofactors[i, j] /= root * square + cross
+        for other in range(size):
+            if other != i:
+                overlap = _dot(transform[i], cofactors[other])
+                for j in range(size):
+                    cofactors[other, j] -= overlap * cofactors[i, j]
+
+
+@jit
+def _dot(longer: np.ndarray, shorter: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(shorter)):
+        total += longer[j] * shorter[j]
+    return total

@@ -1,0 +1,95 @@
+"""Tying triphone states with decision trees whose questions come from the data."""
+
+import heapq
+from itertools import count
+
+import numpy as np
+
+from workbench.hmm.mixtures import Mixtures, moments
+from workbench.hmm.model import Labels, Tying
+from workbench.records.lexicon import SILENCE
+from workbench.search.decoder import STATES
+
+_FEWEST_FRAMES = 60  # in a tied state
+
+
+def grow_trees(values: np.ndarray, labels: Labels, phones: int, leaves: int) -> Tying:
+    """One tree for each state of each phone, split where the likelihood gains most.
+
+    Silence keeps one model whatever its neighbours.
+    """
+    triphones, seen_as = np.unique(labels.contexts, axis=0, return_inverse=True)
+    sums = _state_sums(values, labels.bounds, seen_as.ravel(), len(triphones))
+    floor = Mixtures.flat(values, 1).variance_floor
+    by_phone = np.zeros((phones, *sums.shape[1:]))
+    np.add.at(by_phone, triphones[:, 1], sums)
+    # A left neighbour matters by how it ends, and a right neighbour by how it begins.
+    middles = _phone_sets(by_phone[:, 1], floor)
+    sides = (_phone_sets(by_phone[:, end], floor) for end in (-1, 0))
+    questions = [np.concatenate([sets, middles]) for sets in sides]
+
+    table = np.tile(Tying.monophones(phones).table, (phones, 1, phones, 1))
+    splits: list[tuple] = []
+    arrival = count()
+
+    def offer(phone: int, position: int, members: np.ndarray) -> None:
+        own = sums[members, position]
+        for_side = [questions[side][:, triphones[members, 2 * side]] for side in (0, 1)]
+        answers = np.concatenate(for_side)
+        yes = answers @ own
+        no = own.sum(axis=0) - yes
+        gains = _likelihood(yes, floor) + _likelihood(no, floor) - _likelihood(yes + no, floor)
+        gains[np.minimum(yes[:, 0], no[:, 0]) < _FEWEST_FRAMES] = 0
+        best = int(gains.argmax())
+        if gains[best] > 0:
+            split = (phone, position, members, answers[best], *divmod(best, len(questions[0])))
+            heapq.heappush(splits, (-gains[best], next(arrival), split))
+
+    for phone in np.unique(triphones[:, 1]):
+        for position in range(STATES if phone != SILENCE else 0):
+            offer(phone, position, np.flatnonzero(triphones[:, 1] == phone))
+    for new_state in range(STATES * phones, leaves):
+        if not splits:
+            break
+        phone, position, members, answers, side, question = heapq.heappop(splits)[-1]
+        left, _, right = triphones[members[0]]
+        contexts = table[:, phone, :, position]
+        asked = np.expand_dims(questions[side][question], 1 - side)
+        contexts[(contexts == contexts[left, right]) & asked] = new_state
+        offer(phone, position, members[answers])
+        offer(phone, position, members[~answers])
+    return Tying(table)
+
+
+def _state_sums(values: np.ndarray, bounds: np.ndarray, kind: np.ndarray, kinds: int) -> np.ndarray:
+    """(kinds, 3, 1 + 2 * dimensions): sums of (1, x, x²) over each kind's three states."""
+    slots = (STATES * kind[:, None] + np.arange(STATES)).ravel()
+    starts, ends = bounds[:, :-1].ravel(), bounds[:, 1:].ravel()
+    columns = [ends - starts]
+    for power in (1, 2):
+        for column in values.T:
+            running = np.append(0, np.cumsum(column**power, dtype=np.float64))
+            columns.append(running[ends] - running[starts])
+    sums = [np.bincount(slots, column, STATES * kinds) for column in columns]
+    return np.transpose(sums).reshape(kinds, STATES, -1)
+
+
+def _phone_sets(sums: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """(sets, phones) bool: every cluster met while merging the most alike phones into one."""
+    sums = sums * np.minimum(1, 200 / np.maximum(sums[:, :1], 1))  # common phones weigh no more
+    clusters = np.eye(len(sums), dtype=bool)
+    sets = list(clusters)
+    while len(clusters) > 2:
+        pooled = clusters @ sums
+        alone = _likelihood(pooled, floor)
+        losses = alone[:, None] + alone - _likelihood(pooled[:, None] + pooled, floor)
+        np.fill_diagonal(losses, np.inf)
+        pair = list(divmod(int(losses.argmin()), len(losses)))
+        sets.append(clusters[pair].any(axis=0))
+        clusters = np.vstack([np.delete(clusters, pair, axis=0), sets[-1]])
+    return np.array(sets)
+
+
+def _likelihood(sums: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """Of frames under their own Gaussian, less a term that no split changes."""
+    return -0.5 * sums[..., 0] * np.log(np.maximum(moments(sums)[1], floor)).sum(axis=-1)
