@@ -1,0 +1,1 @@
+"""The second pass: segment features, a classifier per phone, and rescoring."""
