@@ -1,0 +1,1 @@
+"""Parameters, the stages that they lead to, and the store of results."""

@@ -1,0 +1,101 @@
+"""The folder of stage results that notebooks, runs and sweeps share."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from workbench.errors import InputError
+from workbench.experiment import store
+from workbench.progress import report
+
+MISSING = object()
+_DEFAULT_GIGABYTES = 10.0
+
+
+def digest(*parts: Any) -> str:
+    """A short name for these values, which must have a faithful ``repr``."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+class Cache:
+    """A folder per stage, holding results by key and the lists of inputs that keys are made of.
+
+    The cache only saves time. If it cannot be read or written, the work is done without it.
+    """
+
+    def __init__(self) -> None:
+        home = os.environ.get("WORKBENCH_CACHE") or platformdirs.user_cache_dir("workbench")
+        self.folder = Path(home).expanduser().absolute() / "workbench-stages"
+        limit = os.environ.get("WORKBENCH_CACHE_GB") or _DEFAULT_GIGABYTES
+        try:
+            self.limit = int(float(limit) * 1e9)
+        except (ValueError, OverflowError):
+            raise InputError(f"WORKBENCH_CACHE_GB is {limit!r}; give a number, such as 10.") from None
+
+    def input_lists(self, stage: str) -> list[tuple[str, ...]]:
+        """Each list of inputs that this stage has been seen to read."""
+        lists = []
+        for path in sorted((self.folder / stage).glob("*.inputs")):
+            with suppress(OSError, ValueError):
+                names = tuple(json.loads(path.read_bytes()))
+                if digest(names) == path.stem:
+                    lists.append(names)
+        return lists
+
+    def get(self, stage: str, key: str) -> Any:
+        path = self.folder / stage / f"{key}.npz"
+        try:
+            value = store.load(path)
+        except InputError:
+            return MISSING
+        with suppress(OSError):
+            os.utime(path)  # eviction goes by last use
+        return value
+
+    def put(self, stage: str, inputs: tuple[str, ...], key: str, value: Any) -> None:
+        folder = self.folder / stage
+        with suppress(OSError, store.NotPlainDataError):
+            folder.mkdir(parents=True, exist_ok=True)
+            store.save(folder / f"{key}.npz", value)
+            if inputs not in self.input_lists(stage):
+                (folder / f"{digest(inputs)}.inputs").write_bytes(json.dumps(inputs).encode())
+            self.shrink_to(self.limit)
+
+    @contextmanager
+    def turn(self, stage: str, key: str) -> Iterator[None]:
+        """Wait while another process computes the same thing. A killed process frees its turn."""
+        with ExitStack() as held:
+            with suppress(OSError, NotImplementedError):
+                (self.folder / stage).mkdir(parents=True, exist_ok=True)
+                lock = FileLock(self.folder / stage / f"{key[:2]}.lock")
+                while not lock.is_locked:
+                    try:
+                        held.enter_context(lock.acquire(timeout=0.5, poll_interval=0.02))
+                    except Timeout:
+                        report(f"waiting for another run's {stage}", 0.0)
+            yield
+
+    def entries(self) -> list[tuple[Path, os.stat_result]]:
+        """The stored results and any abandoned drafts, least recently used first."""
+        found = []
+        for path in self.folder.glob("*/*.npz*"):
+            with suppress(OSError):
+                found.append((path, path.stat()))
+        return sorted(found, key=lambda entry: entry[1].st_mtime)
+
+    def shrink_to(self, size: int) -> None:
+        """Delete the least recently used results until this many bytes are left."""
+        entries = self.entries()
+        excess = sum(status.st_size for _, status in entries) - size
+        for path, status in entries:
+            if excess > 0:
+                with suppress(OSError):
+                    path.unlink()
+                    excess -= status.st_size

@@ -1,0 +1,175 @@
+"""The stages that read the corpus: its sets, vocabulary, language model and cepstra.
+
+A ``part`` is ``train``, ``dev``, ``test``, or ``train+dev`` for the models that are refitted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from workbench.corpora.check import require_usable
+from workbench.corpora.loading import load_corpus
+from workbench.corpora.pronunciations import MAX_VOCABULARY, pronounce
+from workbench.corpora.splits import fold_corpus, split_corpus
+from workbench.errors import InputError
+from workbench.experiment.cache import digest
+from workbench.experiment.parameters import file_named_by
+from workbench.experiment.recordings import HIGHEST_RATE, read_cepstra
+from workbench.experiment.stages import Staged, file_digest, note_inputs, stage, untraced
+from workbench.formats.arpa import read_arpa
+from workbench.formats.audio import audio_info, read_audio
+from workbench.formats.features import is_feature_file, source_file
+from workbench.hmm.alignment import Transcripts
+from workbench.parallel import parallel_map
+from workbench.records.corpus import Corpus, Splits, Utterance, Words
+from workbench.records.frames import Frames
+from workbench.records.lexicon import Lexicon
+from workbench.records.ngram import NGram
+from workbench.search.language import estimate, uniform
+
+MAX_PHONES = 300
+
+
+class DataStages(Staged):
+    @stage(stored=False)
+    def corpus(self) -> Corpus:
+        return load_corpus(self._read.corpus, self._file("lexicon"))
+
+    @stage(stored=False)
+    def splits(self) -> Splits:
+        """Under cross-validation, this fold's sets. Its held-out speakers are its test set."""
+        corpus, folds, seed = self.corpus(), self._read.folds, self._read.seed
+        note_inputs("fold")
+        if folds:
+            return fold_corpus(corpus, folds, seed)[self._fold or 0]
+        return split_corpus(corpus, seed)
+
+    def utterances(self, part: str) -> tuple[Utterance, ...]:
+        """A set's utterances. Every per-utterance result comes in this order."""
+        note_inputs(f"text:{part}")
+        return self._members(part)
+
+    def recordings(self, part: str) -> list[Utterance]:
+        """The same without their words, so that what reads only these cannot depend on them."""
+        note_inputs(f"audio:{part}")
+        return [replace(utterance, words=()) for utterance in self._members(part)]
+
+    def trained_on(self, split: str) -> str:
+        """The part that trained the models which recognise this split."""
+        return "train+dev" if split == "test" and self._read.refit else "train"
+
+    @stage("corpora", "formats")
+    def lexicon(self) -> Lexicon:
+        """The pronunciations of the words that can be trained on, aligned or recognised."""
+        spoken = {word for utterance in self.utterances("train+dev") for word in utterance.words}
+        note_inputs("pronunciations:file", "audio:train+dev")
+        arpa = self._arpa()
+        with untraced():
+            corpus, splits = self.corpus(), self.splits()
+        known = pronounce(spoken.union(arpa.vocabulary if arpa else ()), corpus.lexicon)
+        require_usable(splits, corpus, known)
+        if arpa:
+            if not known.pronunciations.keys() & set(arpa.vocabulary):
+                raise InputError(f"No word of {self._file('language_model')} has a pronunciation.")
+            wanted = sorted(known.pronunciations.keys() & spoken.union(arpa.vocabulary))
+            known = Lexicon({word: known.pronunciations[word] for word in wanted})
+        if len(known.words) > MAX_VOCABULARY or len(known.phones) > MAX_PHONES:
+            raise InputError(
+                f"The vocabulary has {len(known.words):,} words and {len(known.phones)} phones; the"
+                f" limits are {MAX_VOCABULARY:,} and {MAX_PHONES}. Give a smaller lexicon, or an"
+                " ARPA language_model over the words that matter."
+            )
+        return known
+
+    @property
+    def phones(self) -> tuple[str, ...]:
+        """The phones' names, in the order of their numbers."""
+        return self.lexicon().phones
+
+    @stage("search", stored=False)
+    def language_model(self, part: str = "train") -> NGram:
+        if arpa := self._arpa():
+            return arpa
+        sentences = [utterance.words for utterance in self.utterances(part)]
+        note_inputs("pronunciations:file")
+        with untraced():
+            supplied = self.corpus().lexicon is not None
+        vocabulary = self.lexicon().words if supplied else sorted(set().union(*sentences))
+        if self._read.language_model == "uniform":
+            return uniform(vocabulary)
+        return estimate(sentences, vocabulary, self._read.lm_order)
+
+    @stage("formats")
+    def sample_rate(self) -> int:
+        """The rate that nine in ten training recordings reach, so few are left with an empty band."""
+        self.lexicon()  # lists every problem of the corpus before any one of them stops the run
+        if self._read.sample_rate != "auto":
+            return self._read.sample_rate
+        files = {u.audio for u in self.recordings("train+dev") if not is_feature_file(u.audio)}
+        rates = sorted(audio_info(file).sample_rate for file in files) or [HIGHEST_RATE]
+        return min(rates[len(rates) // 10], HIGHEST_RATE)
+
+    def samples(self, utterance: Utterance) -> np.ndarray:
+        """An utterance's audio at ``sample_rate()``."""
+        return read_audio(utterance.audio, self.sample_rate(), utterance.start, utterance.end)
+
+    @stage("frontend", "formats", stored=False)
+    def cepstra(self, part: str) -> Frames:
+        """MFCCs before normalisation, or the corpus's own features."""
+        if part == "train+dev":
+            return self.cepstra("train") + self.cepstra("dev")
+        return self._cepstra(part, 1.0)
+
+    @stage("frontend", stored=False)
+    def training_cepstra(self, part: str = "train") -> Frames:
+        """The part's cepstra, then a copy for each of ``speeds``, as if by other speakers."""
+        pieces = [self._cepstra(own, s) for s in self._read.speeds for own in part.split("+")]
+        return sum(pieces, self.cepstra(part))
+
+    @stage("hmm", "search", stored=False)
+    def transcripts(self, part: str) -> Transcripts:
+        """The words of ``training_cepstra``, or of the dev set."""
+        words: Sequence[Words] = [utterance.words for utterance in self.utterances(part)]
+        copies = 1 + len(self._read.speeds) if part.startswith("train") else 1
+        return Transcripts(self.lexicon(), [*words] * copies)
+
+    @stage("frontend", "formats")
+    def _cepstra(self, part: str, speed: float) -> Frames:
+        return read_cepstra(self.recordings(part), self.sample_rate(), speed)
+
+    @stage("formats", stored=False)
+    def _arpa(self) -> NGram | None:
+        path = self._file("language_model")
+        return path and read_arpa(path)
+
+    def _file(self, parameter: str) -> Path | None:
+        return file_named_by(parameter, getattr(self._read, parameter))
+
+    def _members(self, part: str) -> tuple[Utterance, ...]:
+        if not set(part.split("+")) <= {"train", "dev", "test"}:
+            raise InputError(f"There is no set called {part!r}. Use train, dev or test.")
+        with untraced():
+            return sum((getattr(self.splits(), name) for name in part.split("+")), ())
+
+    @stage(stored=False)
+    def _file_digests(self) -> dict[Path, str]:
+        files = list({source_file(utterance.audio) for utterance in self.corpus().utterances})
+        return dict(zip(files, parallel_map(file_digest, files), strict=True))
+
+    @stage(stored=False)
+    def _audio_digest(self, part: str) -> str:
+        self.splits()
+        files, sources = self._file_digests(), [source_file(u.audio) for u in self._members(part)]
+        return digest([
+            (u.id, u.speaker, u.start, u.end, files[file], u.audio.name.removeprefix(file.name))
+            for u, file in zip(self._members(part), sources, strict=True)
+        ])  # fmt: skip
+
+    def _text_digest(self, part: str) -> str:
+        return digest([(u.id, u.speaker, u.words) for u in self._members(part)])
+
+    def _pronunciations_digest(self, _: str) -> str | None:
+        path = self.corpus().lexicon
+        return path and self._named_file_digest(str(path))

@@ -1,0 +1,104 @@
+"""The stages that run the first pass over the dev and test sets."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.experiment.acoustic import HMM, AcousticStages
+from workbench.experiment.stages import stage
+from workbench.frontend.context import delta_projection, project
+from workbench.hmm.alignment import Transcripts
+from workbench.hmm.first_pass import Decoded, Search
+from workbench.hmm.timing import timed_lattice, timed_list
+from workbench.records.frames import Frames
+from workbench.records.hypothesis import Hypothesis
+from workbench.records.lattice import NULL
+from workbench.scoring.edits import count_errors, equivalence
+from workbench.search.decoder import Beams, Weights
+from workbench.segmental.combination import Combination, Scores, fit_weights
+from workbench.segmental.decision import Rule
+from workbench.segmental.rescoring import Lists
+
+_TUNING_N = 30
+
+
+class DecodingStages(AcousticStages):
+    @property
+    def same_words(self) -> dict[str, str]:
+        return equivalence(group.split("=") for group in self._read.equivalent_words)
+
+    @stage(*HMM, stored=False)
+    def search(self, part: str = "train") -> Search:
+        beams = Beams(self._read.beam, self._read.lattice_beam)
+        return Search(self.lexicon(), self.language_model(part), beams)
+
+    @stage(*HMM)
+    def decoded(self, split: str) -> Decoded:
+        """The first pass's lattices, and the frames that it heard."""
+        part = self.trained_on(split)
+        if not self.imports_lists:
+            return self.search(part).recognise(self.system(part).acoustics, self.cepstra(split))
+        frames, aligner = self.frames(split), Transcripts(self.lexicon(), [])
+        lattices = []
+        for lattice, values in zip(self.given_lattices(split), frames, strict=True):
+            untimed = (lattice.phone == NULL) & (lattice.ends > lattice.starts)
+            model = self.system(part).acoustics.model if untimed.any() else None
+            lattice = replace(lattice, words=tuple(word.upper() for word in lattice.words))
+            lattices.append(timed_lattice(model, aligner, values, lattice))
+        return Decoded(frames, lattices)
+
+    @stage(*HMM, stored=False)
+    def frames(self, split: str) -> Frames:
+        """What both passes hear of a split. Held-out speakers are adapted without transcripts."""
+        if split == "train":
+            return self.training_frames()
+        if not self.imports_lists:
+            return self.decoded(split).frames
+        cepstra = self.normaliser(self.trained_on(split))(self.cepstra(split))
+        return project(cepstra, delta_projection(cepstra.dimensions))
+
+    @stage(*HMM)
+    def alignments(self, split: str) -> list[Hypothesis | None]:
+        """Forced alignments of the train or dev set. None marks an utterance that has none."""
+        if split == "train":
+            return self.training_alignments().utterances[: len(self.utterances("train"))]
+        if self.imports_lists and self.has_given_alignments(split):
+            return self.given_alignments(split).utterances
+        model = self.system(self.trained_on(split)).acoustics.model
+        return self.transcripts(split).align(model, self.frames(split)).utterances
+
+    @stage(*HMM, "segmental", "scoring")
+    def first_pass_weights(self) -> Weights:
+        """The acoustic scale and word penalty that suit the dev set."""
+        if not self.has_lists("dev"):
+            return Weights()
+        return self.tune_first_pass(self._lists("dev", Weights(), _TUNING_N), "dev")
+
+    def tune_first_pass(self, lists: Lists, split: str) -> Weights:
+        start = Combination(Weights()._asdict())
+        errors = self.count_errors(lists, split)
+        return fit_weights(Scores.of_lists(lists), errors, [start], {}).first_pass_weights
+
+    @stage(*HMM, "segmental", "scoring")
+    def n_best(self, split: str) -> list[list[Hypothesis]]:
+        """Each utterance's distinct word strings, best first."""
+        return self._lists(split, self.first_pass_weights(), self._read.n_best)
+
+    def count_errors(self, lists: Lists, split: str) -> np.ndarray:
+        """The word errors of every hypothesis of every list, end to end."""
+        same = self.same_words
+        return np.concatenate([
+            count_errors(utterance.words, [h.words for h in entries], same).sum(axis=1)
+            for utterance, entries in zip(self.utterances(split), lists, strict=True)
+        ])  # fmt: skip
+
+    def _lists(self, split: str, weights: Weights, n: int) -> list[list[Hypothesis]]:
+        if self.has_lattices(split):
+            return Rule(n, self.same_words, False).lists(self.decoded(split).lattices, weights)
+        lists = [entries[:n] for entries in self.given_lists(split)]
+        if all(len(h.segments) for entries in lists for h in entries):
+            return lists
+        model = self.system(self.trained_on(split)).acoustics.model
+        aligner = Transcripts(self.lexicon(), [])
+        pairs = zip(self.frames(split), lists, strict=True)
+        return [timed_list(model, aligner, values, entries) for values, entries in pairs]
