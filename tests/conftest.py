@@ -1,11 +1,49 @@
+import csv
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from workbench.corpora.named import DEMO_FOLDER
+
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def stage_cache(tmp_path_factory):
+    """One cache for all tests, away from the user's."""
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WORKBENCH_CACHE", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def write_manifest():
+    def write(path, rows):
+        with path.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.DictWriter(file, list(rows[0]))
+            writer.writeheader()
+            writer.writerows(rows)
+        return {"corpus": str(path), "lexicon": str(DEMO_FOLDER / "lexicon.txt")}
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def small_rows():
+    """Manifest rows for ten of the demo's voices: six to train on, two dev and two test."""
+    with (DEMO_FOLDER / "manifest.csv").open(encoding="utf-8") as file:
+        rows = [row for row in csv.DictReader(file) if row["speaker"] <= "voice10"]
+    return [row | {"audio": str(DEMO_FOLDER / row["audio"])} for row in rows]
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory, small_rows, write_manifest):
+    """Settings for an experiment that takes a few seconds."""
+    return write_manifest(tmp_path_factory.mktemp("small") / "small.csv", small_rows)
 
 
 def folder_or_skip(variable, *parts):

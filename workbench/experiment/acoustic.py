@@ -67,7 +67,9 @@ class AcousticStages(ImportStages):
             return self.given_alignments(part), monophones
         if start == "flat":
             random = np.random.default_rng(self._read.seed)
-            return self.transcripts(part).spread_evenly(self.training_cepstra(part), random), monophones
+            return self.transcripts(part).spread_evenly(
+                self.training_cepstra(part), random
+            ), monophones
         system = self._rung(start, part, False, False)
         return system.aligned, system.acoustics.model.tying
 
@@ -118,7 +120,9 @@ class AcousticStages(ImportStages):
             frames = acoustics.frames(self.training_cepstra(part))
             trained, adapted = training.train_adapted(frames, acoustics.model, *job)
             acoustics = replace(acoustics, unadapted=acoustics.model)
-        return System(replace(acoustics, model=trained.model), trained.aligned, trained.curve, adapted)
+        return System(
+            replace(acoustics, model=trained.model), trained.aligned, trained.curve, adapted
+        )
 
     def _from_given_labels(self, part: str) -> System:
         """Only lists that lack phone times, and later transcription, need these monophones."""

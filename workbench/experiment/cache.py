@@ -37,7 +37,9 @@ class Cache:
         try:
             self.limit = int(float(limit) * 1e9)
         except (ValueError, OverflowError):
-            raise InputError(f"WORKBENCH_CACHE_GB is {limit!r}; give a number, such as 10.") from None
+            raise InputError(
+                f"WORKBENCH_CACHE_GB is {limit!r}; give a number, such as 10."
+            ) from None
 
     def input_lists(self, stage: str) -> list[tuple[str, ...]]:
         """Each list of inputs that this stage has been seen to read."""

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.experiment.decoding import DecodingStages
-from workbench.experiment.parameters import PythonObject, ratio_parts
+from workbench.experiment.discriminative import DiscriminativeStages
+from workbench.experiment.parameter_types import PythonObject, ratio_parts
 from workbench.experiment.stages import stage
 from workbench.frontend.normalise import SpeakerNormaliser
 from workbench.kernels.expansion import KernelExpansion
@@ -27,7 +27,7 @@ from workbench.segmental.pool import OwnClassifiers, Pool, fit_sigmoids, log_pos
 SEGMENTAL = ("frontend", "segmental", "kernels")
 
 
-class ClassifierStages(DecodingStages):
+class ClassifierStages(DiscriminativeStages):
     @stage(*SEGMENTAL)
     def scaler(self, part: str = "train") -> MinMaxScaler | SpeakerNormaliser:
         if self._read.scaling == "minmax":

@@ -15,7 +15,7 @@ from workbench.corpora.pronunciations import MAX_VOCABULARY, pronounce
 from workbench.corpora.splits import fold_corpus, split_corpus
 from workbench.errors import InputError
 from workbench.experiment.cache import digest
-from workbench.experiment.parameters import file_named_by
+from workbench.experiment.parameter_types import file_named_by
 from workbench.experiment.recordings import HIGHEST_RATE, read_cepstra
 from workbench.experiment.stages import Staged, file_digest, note_inputs, stage, untraced
 from workbench.formats.arpa import read_arpa
@@ -103,7 +103,7 @@ class DataStages(Staged):
 
     @stage("formats")
     def sample_rate(self) -> int:
-        """The rate that nine in ten training recordings reach, so few are left with an empty band."""
+        """The rate that nine in ten training recordings reach, so that few have an empty band."""
         self.lexicon()  # lists every problem of the corpus before any one of them stops the run
         if self._read.sample_rate != "auto":
             return self._read.sample_rate
@@ -142,7 +142,7 @@ class DataStages(Staged):
     @stage("formats", stored=False)
     def _arpa(self) -> NGram | None:
         path = self._file("language_model")
-        return path and read_arpa(path)
+        return read_arpa(path) if path else None
 
     def _file(self, parameter: str) -> Path | None:
         return file_named_by(parameter, getattr(self._read, parameter))
@@ -172,4 +172,4 @@ class DataStages(Staged):
 
     def _pronunciations_digest(self, _: str) -> str | None:
         path = self.corpus().lexicon
-        return path and self._named_file_digest(str(path))
+        return self._named_file_digest(str(path)) if path else None

@@ -88,7 +88,9 @@ class Experiment(SecondPassStages):
         for split in ("train", "dev"):
             pairs = zip(self.utterances(split), self.alignments(split), strict=True)
             if failed := [utterance.id for utterance, found in pairs if found is None]:
-                notes.append(f"{len(failed)} {split} utterance(s) have no alignment: {_some(failed)}.")
+                notes.append(
+                    f"{len(failed)} {split} utterance(s) have no alignment: {_some(failed)}."
+                )
         counts = {split: self._phone_counts(split) for split in ("train", "dev")}
         if rare := [f"{n} ({c})" for n, c in zip(names, counts["train"], strict=True) if c < 5]:
             notes.append(f"Phones with under 5 training segments: {', '.join(rare)}.")

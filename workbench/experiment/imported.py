@@ -45,7 +45,9 @@ class ImportStages(DataStages):
         frames, lexicon = self.cepstra(part), self.lexicon()
         found = self._for_each(part, self._alignment_file(), "alignments", partly=True)
         alignments = [
-            Hypothesis(u.words, _segments(phones, u.words, lexicon, len(values), f"alignments: {u.id}"))
+            Hypothesis(
+                u.words, _segments(phones, u.words, lexicon, len(values), f"alignments: {u.id}")
+            )
             if phones
             else None
             for u, phones, values in zip(self.utterances(part), found, frames, strict=True)
@@ -58,11 +60,15 @@ class ImportStages(DataStages):
         name, lexicon = f"{split}_lists", self.lexicon()
         found = self._for_each(split, read_n_best(Path(getattr(self._read, name))), name)
         lists = []
-        for u, entries, values in zip(self.recordings(split), found, self.cepstra(split), strict=True):
+        for u, entries, values in zip(
+            self.recordings(split), found, self.cepstra(split), strict=True
+        ):
             own = []
             for entry in entries or ():
                 words = tuple(word.upper() for word in entry.words)
-                segments = _segments(entry.phones or [], words, lexicon, len(values), f"{name}: {u.id}")
+                segments = _segments(
+                    entry.phones or [], words, lexicon, len(values), f"{name}: {u.id}"
+                )
                 own.append(Hypothesis(words, segments, entry.acoustic, entry.language))
             lists.append(own)
         return lists

@@ -23,7 +23,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from workbench.experiment.cache import MISSING, Cache, digest
-from workbench.experiment.parameters import Parameters, file_named_by
+from workbench.experiment.parameter_types import file_named_by
+from workbench.experiment.parameters import Parameters
 from workbench.parallel import one_blas_thread
 from workbench.progress import report
 
@@ -120,7 +121,7 @@ class Staged:
         self._fingerprints: dict[str, str] = {}
 
     def _fingerprint(self, name: str) -> str:
-        """What an input's content comes to. ``kind:subject`` is answered by a stage of that name."""
+        """A digest of an input. ``kind:subject`` is answered by the method ``_kind_digest``."""
         if name not in self._fingerprints:
             kind, _, subject = name.partition(":")
             with untraced():

@@ -98,7 +98,6 @@ def _record_type(name: str) -> type:
     raise NotPlainDataError(f"{name} is not a record")
 
 
-@cache
 def _field_names(kind: Any) -> tuple[str, ...]:
     if dataclasses.is_dataclass(kind):
         return tuple(field.name for field in dataclasses.fields(kind))

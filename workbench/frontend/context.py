@@ -16,7 +16,9 @@ def splice(frames: Frames, rows: np.ndarray, step: int = 1) -> np.ndarray:
     utterances = frames.offsets.searchsorted(rows, side="right")[:, None]
     window = rows[:, None] + step * np.arange(-REACH, REACH + 1)
     window = window.clip(frames.offsets[utterances - 1], frames.offsets[utterances] - 1)
-    return frames.values.take(window, axis=0).reshape(len(rows), window.shape[1] * frames.dimensions)
+    return frames.values.take(window, axis=0).reshape(
+        len(rows), window.shape[1] * frames.dimensions
+    )
 
 
 def project(frames: Frames, projection: np.ndarray) -> Frames:

@@ -59,7 +59,9 @@ class Transcripts:
         utterances[::every], bounds[::every] = zip(*found, strict=True)
         return Aligned(utterances, Labels.of(frames, utterances, bounds))
 
-    def align_one(self, model: AcousticModel, words: Words, values: np.ndarray) -> Hypothesis | None:
+    def align_one(
+        self, model: AcousticModel, words: Words, values: np.ndarray
+    ) -> Hypothesis | None:
         return _align(model, self.graph(words, contexts=model.tying.uses_context), values)[0]
 
     def spread_evenly(self, frames: Frames, random: np.random.Generator) -> Aligned:
@@ -87,7 +89,11 @@ def search_own_states(
     states = np.bincount(arc_states.ravel()).nonzero()[0]
     scores = model.scorer.log_likelihoods(values, states)
     columns = states.searchsorted(arc_states).astype(np.int32)
-    return decode(graph, columns, scores, model.transitions[states], Weights(), beams), states, scores
+    return (
+        decode(graph, columns, scores, model.transitions[states], Weights(), beams),
+        states,
+        scores,
+    )
 
 
 def _align(
@@ -101,7 +107,9 @@ def _align(
     return best, state_bounds(best.starts, best.ends, columns, scores, model.transitions[states])[0]
 
 
-def label_states(model: AcousticModel, frames: Frames, paths: Sequence[Hypothesis | None]) -> Labels:
+def label_states(
+    model: AcousticModel, frames: Frames, paths: Sequence[Hypothesis | None]
+) -> Labels:
     """State times inside phones whose times are already known."""
 
     def bounds_of(job: tuple[Hypothesis | None, np.ndarray]) -> np.ndarray | None:

@@ -59,10 +59,14 @@ def train_embedded(
     return history
 
 
-def _frame_accuracy(network: Network, frames: Frames, rows: np.ndarray, states: np.ndarray) -> float:
+def _frame_accuracy(
+    network: Network, frames: Frames, rows: np.ndarray, states: np.ndarray
+) -> float:
     named = np.full(len(frames.values), -1)
     for i in range(0, len(frames), 1 + len(frames) // 100):
-        named[frames.offsets[i] : frames.offsets[i + 1]] = network.log_posteriors(frames[i]).argmax(1)
+        named[frames.offsets[i] : frames.offsets[i + 1]] = network.log_posteriors(frames[i]).argmax(
+            1
+        )
     return float((named[rows] == states).sum() / max(1, (named[rows] >= 0).sum()))
 
 
@@ -75,7 +79,9 @@ def disagreement(first: Aligned, second: Aligned) -> tuple[float, int]:
             shared = min(map(len, by_frame))
             differing += int(np.count_nonzero(by_frame[0][:shared] != by_frame[1][:shared]))
             frames += shared
-            switched += sum(a != b for a, b in zip(_spellings(one), _spellings(other), strict=False))
+            switched += sum(
+                a != b for a, b in zip(_spellings(one), _spellings(other), strict=False)
+            )
     return differing / max(frames, 1), switched
 
 
@@ -85,7 +91,13 @@ def _spellings(alignment: Hypothesis) -> list[list[int]]:
 
 
 def corrupt(
-    frames: Frames, transcripts: Transcripts, aligned: Aligned, *, shift: int, share: float, seed: int
+    frames: Frames,
+    transcripts: Transcripts,
+    aligned: Aligned,
+    *,
+    shift: int,
+    share: float,
+    seed: int,
 ) -> Aligned:
     """Spoil alignments on purpose, to see how much the loop repairs.
 

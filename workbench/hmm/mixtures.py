@@ -88,7 +88,9 @@ class Mixtures:
             powers = _powers(values, rows[chosen])
             shares = self._coefficients[self.offsets[state] : self.offsets[state + 1]] @ powers.T
             peaks, totals = _exponentiate(shares, self.sizes[state : state + 1])
-            scale = 1 / totals if weights is None else weights[:, chosen].astype(np.float32) / totals
+            scale = (
+                1 / totals if weights is None else weights[:, chosen].astype(np.float32) / totals
+            )
             sums = (scale[:, None] * shares).reshape(-1, len(chosen)) @ powers
             return sums.reshape(kinds, len(shares), -1), float((peaks + np.log(totals)).sum())
 
@@ -99,7 +101,9 @@ class Mixtures:
             total += score
         return (sums[0] if weights is None else sums), total
 
-    def best_gaussians(self, values: np.ndarray, rows: np.ndarray, states: np.ndarray) -> np.ndarray:
+    def best_gaussians(
+        self, values: np.ndarray, rows: np.ndarray, states: np.ndarray
+    ) -> np.ndarray:
         """The likeliest Gaussian of ``states[i]`` for each frame ``rows[i]``."""
         best = np.empty(len(rows), np.int64)
         for state, chosen in _by_state(states):

@@ -63,7 +63,8 @@ def timed_lattice(
     return Lattice(
         lattice.words, np.array([*times, last_time], np.int32),
         sources, np.where(targets < 0, np.int32(len(times)), targets), phones, lefts, rights,
-        np.where(first, spread.word, np.int32(NULL)), first * spread.acoustic, first * spread.language,
+        np.where(first, spread.word, np.int32(NULL)),
+        first * spread.acoustic, first * spread.language,
     )  # fmt: skip
 
 

@@ -96,7 +96,9 @@ class Trainer:
         return Trained(self.model, self.aligned, self.curve)
 
 
-def train_monophones(frames: Frames, transcripts: Transcripts, gaussians: int, seed: int) -> Trained:
+def train_monophones(
+    frames: Frames, transcripts: Transcripts, gaussians: int, seed: int
+) -> Trained:
     """Embedded training from a flat start."""
     flat_start = transcripts.spread_evenly(frames, np.random.default_rng(seed))
     trainer = Trainer(frames, transcripts, flat_start, seed)
@@ -110,7 +112,12 @@ def train_monophones(frames: Frames, transcripts: Transcripts, gaussians: int, s
 
 
 def train_from_labels(
-    frames: Frames, transcripts: Transcripts, aligned: Aligned, leaves: int, gaussians: int, seed: int
+    frames: Frames,
+    transcripts: Transcripts,
+    aligned: Aligned,
+    leaves: int,
+    gaussians: int,
+    seed: int,
 ) -> Trained:
     """Cross-word triphones from an earlier system's alignments, or monophones if no ``leaves``."""
     trainer = Trainer(frames, transcripts, aligned, seed)
@@ -125,7 +132,13 @@ def train_from_labels(
 
 
 def train_projected(
-    cepstra: Frames, tying: Tying, transcripts: Transcripts, aligned: Aligned, leaves: int, gaussians: int, seed: int
+    cepstra: Frames,
+    tying: Tying,
+    transcripts: Transcripts,
+    aligned: Aligned,
+    leaves: int,
+    gaussians: int,
+    seed: int,
 ) -> tuple[Trained, np.ndarray]:
     """Triphones on spliced frames under LDA and MLLT. Also returns the whole projection."""
     projection = lda(cepstra, aligned.labels, tying)
@@ -146,7 +159,13 @@ def train_projected(
 
 
 def train_adapted(
-    frames: Frames, model: AcousticModel[Mixtures], transcripts: Transcripts, aligned: Aligned, leaves: int, gaussians: int, seed: int
+    frames: Frames,
+    model: AcousticModel[Mixtures],
+    transcripts: Transcripts,
+    aligned: Aligned,
+    leaves: int,
+    gaussians: int,
+    seed: int,
 ) -> tuple[Trained, Frames]:
     """Speaker-adaptive training. Also returns the frames under their speakers' transforms."""
     adapted = adapt(model, frames, aligned.labels)

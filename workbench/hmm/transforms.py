@@ -32,7 +32,9 @@ def lda(frames: Frames, labels: Labels, tying: Tying, outputs: int = 40) -> np.n
     return whitening @ directions[:, ::-1][:, :outputs]
 
 
-def mllt(mixtures: Mixtures, values: np.ndarray, rows: np.ndarray, states: np.ndarray) -> np.ndarray:
+def mllt(
+    mixtures: Mixtures, values: np.ndarray, rows: np.ndarray, states: np.ndarray
+) -> np.ndarray:
     """The square matrix A under which diagonal Gaussians fit ``values @ A.T`` best."""
     rows, states = _thinned(rows, states)
     gaussians = mixtures.best_gaussians(values, rows, states)
@@ -66,7 +68,9 @@ class RowObjective:
         return transform
 
 
-def speaker_objective(mixtures: Mixtures, values: np.ndarray, gaussians: np.ndarray) -> RowObjective:
+def speaker_objective(
+    mixtures: Mixtures, values: np.ndarray, gaussians: np.ndarray
+) -> RowObjective:
     """The fMLLR objective for frames that these Gaussians are taken to have produced."""
     extended = np.column_stack([values, np.ones(len(values))])
     precisions = 1 / mixtures.variances[gaussians]
@@ -91,7 +95,9 @@ def adapt(
         spoken = own[gaussians[own] >= 0]
         heard = speaker_objective(mixtures, frames.values[spoken], gaussians[spoken])
         smoothed = RowObjective(
-            heard.count + prior.count, heard.linear + prior.linear, heard.quadratic + prior.quadratic
+            heard.count + prior.count,
+            heard.linear + prior.linear,
+            heard.quadratic + prior.quadratic,
         )
         transform = smoothed.maximise().astype(np.float32)
         return frames.values[own] @ transform[:, :-1].T + transform[:, -1]
@@ -156,7 +162,7 @@ def _update_rows(
     count: float,
     sweeps: int,
 ) -> None:
-    """``cofactors`` is the inverse of A, transposed, and follows each new row by a rank-one step."""
+    """``cofactors`` is A's inverse, transposed. It follows each new row by a rank-one step."""
     size, width = transform.shape
     pulled = np.empty(width)
     for step in range(sweeps * size):

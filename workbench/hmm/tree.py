@@ -85,7 +85,7 @@ def _phone_sets(sums: np.ndarray, floor: np.ndarray) -> np.ndarray:
         losses = alone[:, None] + alone - _likelihood(pooled[:, None] + pooled, floor)
         np.fill_diagonal(losses, np.inf)
         pair = list(divmod(int(losses.argmin()), len(losses)))
-        sets.append(clusters[pair].any(axis=0))
+        sets.append(clusters[pair[0]] | clusters[pair[1]])
         clusters = np.vstack([np.delete(clusters, pair, axis=0), sets[-1]])
     return np.array(sets)
 

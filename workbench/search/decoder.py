@@ -64,7 +64,9 @@ def decode(
             phone = graph.phone[arc]
             acoustic = np.where(phone == NULL, 0, gain - network[3][arc])
             labels = (phone, graph.left[arc], graph.right[arc], graph.word[arc])
-            return Lattice(graph.words, times, source, target, *labels, acoustic, graph.language[arc])
+            return Lattice(
+                graph.words, times, source, target, *labels, acoustic, graph.language[arc]
+            )
     return None
 
 
@@ -136,7 +138,9 @@ def _search(
                         phone.score[0], phone.origin[0] = score, token
 
         if n_links > tidy_at:
-            n_tokens, n_links = _sweep(tokens, n_tokens, links, n_links, active, n_active, -1, lattice_beam)
+            n_tokens, n_links = _sweep(
+                tokens, n_tokens, links, n_links, active, n_active, -1, lattice_beam
+            )
             tidy_at = max(tidy_at, 2 * n_links)
 
         best = -np.inf

@@ -95,7 +95,9 @@ class Speller:
         states = target.max() + 1
         links, spoken = np.flatnonzero(word == NULL), np.flatnonzero(word != NULL)
         pauses = 2 * np.unique(np.append(target[spoken], 0))
-        variant, arc = ranges(self._first_variants[word[spoken]], self._variant_counts[word[spoken]])
+        variant, arc = ranges(
+            self._first_variants[word[spoken]], self._variant_counts[word[spoken]]
+        )
         arc = spoken[arc]
 
         # Arcs that say the same thing into the same state share all but their first phone.
@@ -108,10 +110,10 @@ class Speller:
         onward = np.where(inner + 1 == first_inner[owner + 1], 2 * tail_end[owner], inner + 1)
         entry = np.where(lengths > 0, first_inner[:-1], 2 * tail_end)
         final = 2 * states + len(inner)
+        first_phones = self._phones[self._first_phones[variant]]
 
         groups: list[tuple] = [  # source, target, phone, word, language
-            (2 * source[arc] + 1, entry[tail], self._phones[self._first_phones[variant]])
-            + (word[arc], language[arc]),
+            (2 * source[arc] + 1, entry[tail], first_phones, word[arc], language[arc]),
             (inner, onward, self._phones[later_phones], NULL, 0),
             (pauses, pauses + 1, SILENCE, NULL, 0),
             (pauses, pauses + 1, NULL, NULL, 0),
@@ -150,7 +152,9 @@ def with_contexts(graph: Graph, *, right: bool = True) -> Graph:
     left_rank, right_rank = before.cumsum(axis=1) - 1, after.cumsum(axis=1) - 1
 
     def copy_of(node: np.ndarray, previous: np.ndarray, coming: np.ndarray) -> np.ndarray:
-        return first_copy[node] + left_rank[node, previous] * rights[node] + right_rank[node, coming]
+        return (
+            first_copy[node] + left_rank[node, previous] * rights[node] + right_rank[node, coming]
+        )
 
     # Null links join a new first and last node to the copies of the old ones.
     final = first_copy[-1]

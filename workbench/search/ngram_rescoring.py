@@ -11,11 +11,13 @@ from workbench.search.language import Automaton
 
 # A lattice node paired with a model state, in a chain of the same node's other pairs.
 _PAIR = np.dtype([("node", "i4"), ("state", "i4"), ("next", "i4")], align=True)
-_COPY = np.dtype([("language", "f8"), ("arc", "i4"), ("source", "i4"), ("target", "i4")], align=True)
+_COPY = np.dtype(
+    [("language", "f8"), ("arc", "i4"), ("source", "i4"), ("target", "i4")], align=True
+)
 
 
 def rescore_language(lattice: Lattice, model: Automaton) -> Lattice:
-    """The same paths with the model's exact scores. Nodes split wherever their histories differ."""
+    """The same paths with the model's exact scores. Nodes split where histories differ."""
     final = len(lattice.times) - 1
     pairs, copies = _compose(
         lattice.source, lattice.target, lattice.word, final, model.start, model.words, model.keys,

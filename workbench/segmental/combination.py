@@ -98,7 +98,9 @@ def starting_points(
     weights["acoustic_scale"] /= 1.5 + ("mlp_weight" in weights)
     settled = {name: value for name, value in fixed.items() if name in _LEEWAY}
     return [
-        Combination({**weights, "classifier_weight": _TYPICAL_FRAMES**-power, **settled}, power, skip)
+        Combination(
+            {**weights, "classifier_weight": _TYPICAL_FRAMES**-power, **settled}, power, skip
+        )
         for power, skip in scores.classifier
         if fixed.get("duration_power", power) == power
     ]

@@ -50,10 +50,12 @@ class Rule:
             if self.consensus:
                 lattice, firsts = lattice_of(entries)
                 arc_scores = np.bincount(firsts, totals, len(lattice))
-            decisions.append(self._decide(entries[totals.argmax()], lattice, arc_scores))
+            decisions.append(self._decide(entries[int(totals.argmax())], lattice, arc_scores))
         return decisions
 
-    def on_lattices(self, lattices: Sequence[Lattice], scores: Sequence[np.ndarray]) -> list[Decision]:
+    def on_lattices(
+        self, lattices: Sequence[Lattice], scores: Sequence[np.ndarray]
+    ) -> list[Decision]:
         return [
             self._decide(hypothesis_of(lattice, best_path(lattice, own)), lattice, own)
             for lattice, own in zip(lattices, scores, strict=True)

@@ -102,7 +102,9 @@ def tabulate(
     return Segments(np.concatenate(rows), phones, utterances, starts, ends)
 
 
-def spans_of(alignment: Hypothesis | None, miscut: float, random: np.random.Generator) -> np.ndarray:
+def spans_of(
+    alignment: Hypothesis | None, miscut: float, random: np.random.Generator
+) -> np.ndarray:
     """An alignment's phones, and on average ``miscut`` badly cut segments for each.
 
     A wrong hypothesis joins two phones, splits one or straddles a boundary. Classifiers that
@@ -119,5 +121,7 @@ def spans_of(alignment: Hypothesis | None, miscut: float, random: np.random.Gene
     halves = [(starts[1:-1], middles[1:-1]), (middles[1:-1], ends[1:-1])]
     cuts = np.concatenate([joined, joined, straddling, *halves], axis=1).T
     cuts = cuts[cuts[:, 1] - cuts[:, 0] >= 3]
-    cuts = np.unique(cuts[random.random(len(cuts)) < miscut * len(spans) / max(1, len(cuts))], axis=0)
+    cuts = np.unique(
+        cuts[random.random(len(cuts)) < miscut * len(spans) / max(1, len(cuts))], axis=0
+    )
     return np.vstack([spans, np.insert(cuts, 0, MISCUT, axis=1)])

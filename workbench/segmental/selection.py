@@ -77,5 +77,8 @@ def select(
     elif from_near != wanted_near:
         shortfall = f"wanted {wanted_near} negatives from similar phones and took {from_near}"
     random = np.random.default_rng([seed, phone])
-    drawn = random.permutation(pools[0])[:from_near], random.permutation(pools[1])[: total - from_near]
+    drawn = (
+        random.permutation(pools[0])[:from_near],
+        random.permutation(pools[1])[: total - from_near],
+    )
     return Choice(np.flatnonzero(own), *drawn, shortfall)
