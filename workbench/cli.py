@@ -1,0 +1,46 @@
+"""The ``workbench`` command. Each command imports what it needs when it runs."""
+
+import io
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from workbench.commands.score import score
+from workbench.errors import InputError
+
+app = typer.Typer(
+    help="Build, study and use a hybrid HMM/SVM speech recogniser.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (score,):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+    if version:
+        from importlib import metadata
+
+        typer.echo(metadata.version("speech-workbench"))
+        raise typer.Exit
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exit with 0, with 2 for bad input, or with 1 when something else stops the work."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(arguments, prog_name="workbench")
+    except InputError as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        typer.echo(f"Error: {place}{error.strerror or error}.", err=True)
+        sys.exit(1)

@@ -1,0 +1,92 @@
+"""Params files, and settings typed as ``NAME=VALUE``."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.constructor import SafeConstructor
+
+from workbench.errors import InputError
+from workbench.experiment.parameter_types import FILE_PARAMETERS, PythonObject
+from workbench.experiment.parameters import require_known
+from workbench.formats.text import read_text
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """The settings that a params file gives. Its paths are relative to the file."""
+    return settings_in(Path(path), read_mapping(Path(path)))
+
+
+def write_settings(path: Path, values: Mapping[str, Any]) -> None:
+    """Write a params file. Text is quoted, so that papermill's YAML 1.1 reads it as we do."""
+    lines = []
+    for name, value in values.items():
+        if isinstance(value, PythonObject):
+            raise InputError(
+                f"{name} is a Python object, which a params file cannot hold. Define it in a file"
+                " and name it as file.py:name."
+            )
+        lines.append(f"{name}: {json.dumps(value, ensure_ascii=False, default=str)}\n")
+    Path(path).write_bytes("".join(lines).encode())
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """Settings from ``NAME=VALUE`` texts. Lists and maps are written as in YAML."""
+    values = {}
+    for assignment in assignments:
+        name, _, text = map(str.strip, assignment.partition("="))
+        if not name or "=" not in assignment:
+            raise InputError(f"--set {assignment}: write NAME=VALUE, as in --set gamma=0.5.")
+        is_yaml = text.startswith(("[", "{", '"', "'")) and name not in FILE_PARAMETERS
+        values[name] = _load(text, f"--set {name}") if is_yaml else text
+    require_known(values)
+    return values
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    """A YAML 1.2 file of ``name: value`` lines."""
+    found = _load(read_text(path), str(path))
+    if not isinstance(found, dict | None):
+        raise InputError(f"{path}: expected lines of the form 'name: value', as in 'gamma: 0.5'.")
+    return found or {}
+
+
+def settings_in(path: Path, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings that were written in this file, with names checked and paths made absolute."""
+    try:
+        require_known(values)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    given = {name: value for name, value in values.items() if value is not None}
+    for name in given.keys() & FILE_PARAMETERS.keys():
+        text = str(given[name]) if type(given[name]) in (str, int) else ""
+        if text and text.lower() not in FILE_PARAMETERS[name]:
+            given[name] = str(path.absolute().parent / Path(text).expanduser())
+    return given
+
+
+class _Constructor(SafeConstructor):
+    """``NULL`` is a word that people say, and ``2024-05-01`` the name of a folder."""
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:timestamp", lambda _, node: node.value)
+_Constructor.add_constructor(
+    "tag:yaml.org,2002:null", lambda _, node: "NULL" if node.value == "NULL" else None
+)
+
+
+def _load(text: str, source: str) -> Any:
+    loader = YAML(typ="safe", pure=True)
+    loader.Constructor = _Constructor
+    try:
+        return loader.load(text)
+    except (YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"{source}:{mark.line + 1}" if mark else source
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise InputError(
+            f"{place}: {problem}. Write each 'name: value' once, indent with spaces, and put"
+            " single quotes around a value with odd characters."
+        ) from None
