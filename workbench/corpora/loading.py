@@ -4,7 +4,7 @@ import re
 import unicodedata
 import zlib
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -20,35 +20,48 @@ from workbench.formats.text import normalise_words
 from workbench.records.corpus import Corpus, Utterance
 from workbench.records.lexicon import Lexicon
 
+Speech = Utterance | Path | str
+"""An utterance, a recording, a file of features, or anything that ``load_corpus`` reads."""
+
 _UNFIT_FOR_ID = re.compile(r"[\s()/\\]")
 """Ids stand inside the parentheses of trn files, and name exported files."""
 
 
-def load_corpus(corpus: str, lexicon: Path | None = None, *, transcripts: bool = True) -> Corpus:
+def load_corpus(
+    corpus: str,
+    lexicon: Path | None = None,
+    *,
+    transcripts: bool = True,
+    known: Collection[str] = (),
+) -> Corpus:
     """Read ``demo``, ``an4``, ``fsdd``, a manifest or a folder, without opening its audio.
 
     ``lexicon`` takes the place of the corpus's own. ``transcripts=False`` makes text optional.
+    The ``known`` words, like the lexicon's, are not respelled.
     """
-    loaded, problems = read_corpus(corpus, lexicon, transcripts=transcripts)
+    loaded, problems = read_corpus(corpus, lexicon, transcripts=transcripts, known=known)
     if problems:
         problems += survey_audio(loaded.utterances).problems
-        if transcripts and (known := corpus_lexicon(loaded)):
+        if transcripts and (spelt := corpus_lexicon(loaded)):
             trained_on = [u for u in loaded.utterances if u.split != "test"]
-            problems += missing_words(trained_on, known, loaded.lexicon)
+            problems += missing_words(trained_on, spelt, loaded.lexicon)
         raise refusal(corpus, problems)
     return loaded
 
 
 def read_corpus(
-    corpus: str, lexicon: Path | None = None, *, transcripts: bool = True
+    corpus: str,
+    lexicon: Path | None = None,
+    *,
+    transcripts: bool = True,
+    known: Collection[str] = (),
 ) -> tuple[Corpus, list[str]]:
     """As much of a corpus as can be read, and the problems of its files' structure."""
     name, listing = _find(str(corpus), transcripts)
     lexicon = lexicon or listing.lexicon
     problems = listing.problems
-    known: Container[str] = ()
     try:
-        known = read_lexicon(lexicon).pronunciations if lexicon else ()
+        known = {*known, *(read_lexicon(lexicon).pronunciations if lexicon else ())}
     except InputError as error:
         problems += str(error).splitlines()
 
@@ -72,6 +85,34 @@ def read_corpus(
         )
     utterances.sort(key=lambda utterance: utterance.id)
     return Corpus(name, tuple(utterances), lexicon, tuple(listing.notes)), problems
+
+
+def gather(
+    speech: Speech | Iterable[Speech], *, transcripts: bool = True, known: Collection[str] = ()
+) -> tuple[list[Utterance], list[Path]]:
+    """The utterances of some recordings and corpora, in the order given, and their lexicons."""
+    items = [speech] if isinstance(speech, Speech) else list(speech)
+    loose = {Path(i) for i in items if not isinstance(i, Utterance) and _is_recording(Path(i))}
+    ids = _file_ids(loose)
+    utterances, lexicons = [], []
+    for item in items:
+        if isinstance(item, Utterance):
+            utterances.append(item)
+        elif Path(item) not in loose:
+            corpus = load_corpus(str(item), transcripts=transcripts, known=known)
+            utterances += corpus.utterances
+            lexicons += filter(None, [corpus.lexicon])
+        elif transcripts:
+            raise InputError(f"{item}: give its folder, with a .txt beside it, or a manifest.")
+        else:
+            utterances.append(Utterance(ids[Path(item)], Path(item)))
+    return utterances, lexicons
+
+
+def _is_recording(path: Path) -> bool:
+    """Whatever is no corpus is taken for one, so that the audio reader says what is wrong."""
+    listed = path.suffix.lower() in (".csv", ".tsv", ".txt")
+    return not (listed or path.is_dir() or str(path) in NAMED_CORPORA)
 
 
 def corpus_lexicon(corpus: Corpus) -> Lexicon | None:

@@ -1,10 +1,10 @@
 """Pronunciations from a lexicon file, or from the CMU Pronouncing Dictionary."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from workbench.formats.lexicon import parse_lexicon, read_lexicon
-from workbench.records.lexicon import Lexicon
+from workbench.records.lexicon import Lexicon, Pronunciation
 
 MAX_VOCABULARY = 20000
 """The most words that the decoder searches over."""
@@ -24,3 +24,19 @@ def pronounce(words: Iterable[str], lexicon: Path | None) -> Lexicon:
         if line.partition(" ")[0].partition("(")[0] in wanted
     ]
     return parse_lexicon(lines, "cmudict") if lines else Lexicon({})
+
+
+def respell(
+    words: set[str], phones: tuple[str, ...], sources: Sequence[Lexicon | Path | None]
+) -> Lexicon:
+    """Those words that these phones can spell, each from the first source that does."""
+    # No transcript holds the empty word. It keeps every phone in the set, and so its number.
+    found: dict[str, tuple[Pronunciation, ...]] = {"": (phones,)}
+    for source in sources:
+        if missing := words - found.keys():
+            known = source if isinstance(source, Lexicon) else pronounce(missing, source)
+            for word in missing:
+                variants = known.pronunciations.get(word, ())
+                if usable := tuple(v for v in variants if set(v).issubset(phones)):
+                    found[word] = usable
+    return Lexicon(found)

@@ -1,19 +1,26 @@
 """From utterances on disk to cepstra."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import numpy as np
 
+from workbench.corpora.problems import measure
 from workbench.errors import InputError
 from workbench.formats.audio import read_audio
 from workbench.formats.features import is_feature_file, read_features
 from workbench.frontend.mfcc import mfcc
-from workbench.parallel import parallel_map
+from workbench.parallel import one_blas_thread, parallel_map
+from workbench.progress import steps
 from workbench.records.corpus import Utterance
 from workbench.records.frames import Frames
-from workbench.records.hypothesis import FRAME_SECONDS
+
+Result = TypeVar("Result")
+OnProblem = Callable[[list[str]], None]
 
 HIGHEST_RATE = 16_000
+_BATCH_SECONDS = 600
+_SPEAKER_SECONDS = 7200  # a speaker with more speech than this is adapted in parts
 
 
 def read_cepstra(utterances: Sequence[Utterance], sample_rate: int, speed: float = 1.0) -> Frames:
@@ -26,8 +33,7 @@ def read_cepstra(utterances: Sequence[Utterance], sample_rate: int, speed: float
             return mfcc(read_audio(path, round(sample_rate / speed), start, end), sample_rate)
         if speed != 1:
             raise InputError(f"{path} holds features, and speeds needs audio. Set speeds to [].")
-        last = None if end is None else round(end / FRAME_SECONDS)
-        return read_features(path)[round(start / FRAME_SECONDS) : last]
+        return read_features(path)
 
     cepstra = parallel_map(cepstra_of, utterances)
     for utterance, own in zip(utterances, cepstra, strict=True):
@@ -39,3 +45,59 @@ def read_cepstra(utterances: Sequence[Utterance], sample_rate: int, speed: float
     numbers: dict[str | int, int] = {}
     speakers = [numbers.setdefault(u.speaker or i, len(numbers)) for i, u in enumerate(utterances)]
     return Frames.join(cepstra, np.array(speakers))
+
+
+def refuse(problems: list[str]) -> None:
+    raise InputError("\n".join(problems))
+
+
+def in_batches(
+    work: Callable[[Sequence[Utterance], Frames], Iterable[Result]],
+    utterances: Sequence[Utterance],
+    sample_rate: int,
+    dimensions: int,
+    on_problem: OnProblem,
+) -> list[Result]:
+    """A result for each readable utterance, with only a few speakers' cepstra held at a time."""
+    from_audio = mfcc(np.zeros(0, np.float32), sample_rate).shape[1]
+
+    def seconds_or_problem(utterance: Utterance) -> float | str:
+        try:
+            found = measure(utterance)
+        except InputError as error:
+            return str(error)
+        if (found.dimensions or from_audio) != dimensions:
+            return (
+                f"{utterance.audio} gives {found.dimensions or from_audio} features a frame, and"
+                f" the run was trained on {dimensions}. Give the kind of input that it had."
+            )
+        return found.seconds
+
+    surveyed = parallel_map(seconds_or_problem, utterances)
+    if problems := [found for found in surveyed if isinstance(found, str)]:
+        on_problem(list(dict.fromkeys(problems)))
+    seconds = {i: found for i, found in enumerate(surveyed) if not isinstance(found, str)}
+    results: dict[int, Result] = {}
+    with one_blas_thread():
+        for batch in steps(list(_batches(utterances, seconds)), "listening"):
+            members = [utterances[i] for i in batch]
+            done = work(members, read_cepstra(members, sample_rate))
+            results.update(zip(batch, done, strict=True))
+    return [results[i] for i in seconds]
+
+
+def _batches(utterances: Sequence[Utterance], seconds: dict[int, float]) -> Iterator[list[int]]:
+    speakers: dict[str | int, list[int]] = {}
+    for i in seconds:
+        speakers.setdefault(utterances[i].speaker or i, []).append(i)
+    batch: list[int] = []
+    held = 0.0
+    for own in speakers.values():
+        for i in own:
+            if held > (_BATCH_SECONDS if i == own[0] else _BATCH_SECONDS + _SPEAKER_SECONDS):
+                yield batch
+                batch, held = [], 0.0
+            batch.append(i)
+            held += seconds[i]
+    if batch:
+        yield batch

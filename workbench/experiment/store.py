@@ -41,7 +41,7 @@ def save(path: Path, value: Any) -> None:
         if type(item) in (list, tuple):
             return [type(item).__name__, *map(encode, item)]
         name = f"{type(item).__module__}:{type(item).__name__}"
-        if not name.startswith("workbench.") or not (fields := _field_names(type(item))):
+        if not name.startswith("workbench.") or not (fields := field_names(type(item))):
             raise NotPlainDataError(name)
         return [name, {field: encode(getattr(item, field)) for field in fields}]
 
@@ -62,14 +62,20 @@ def load(path: Path) -> Any:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             buffers = dict(archive)
         document = json.loads(buffers["document"].tobytes())
-        if document["format"] <= FORMAT_VERSION:
-            return _decode(document["value"], buffers)
+        require_version(path, document["format"])
+        return _decode(document["value"], buffers)
+    except InputError:
+        raise
     except Exception as error:  # damage can surface as almost any error of zipfile's or NumPy's
         raise InputError(f"{path} is missing or damaged ({error}).") from error
-    raise InputError(
-        f"{path} has format version {document['format']}, and this workbench reads up to version"
-        f" {FORMAT_VERSION}. Upgrade the workbench to open it."
-    )
+
+
+def require_version(path: Path, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise InputError(
+            f"{path} has format version {version}, and this workbench reads up to version"
+            f" {FORMAT_VERSION}. Upgrade the workbench to open it."
+        )
 
 
 def _decode(item: Any, buffers: dict[str, np.ndarray]) -> Any:
@@ -93,12 +99,12 @@ def _record_type(name: str) -> type:
     module, _, attribute = name.partition(":")
     if module.startswith("workbench.") and not module.endswith("__main__"):
         found = getattr(import_module(module), attribute)
-        if isinstance(found, type) and found.__module__ == module and _field_names(found):
+        if isinstance(found, type) and found.__module__ == module and field_names(found):
             return found
     raise NotPlainDataError(f"{name} is not a record")
 
 
-def _field_names(kind: Any) -> tuple[str, ...]:
+def field_names(kind: Any) -> tuple[str, ...]:
     if dataclasses.is_dataclass(kind):
         return tuple(field.name for field in dataclasses.fields(kind))
     return getattr(kind, "_fields", ())

@@ -1,0 +1,91 @@
+"""A run's ``model`` folder: ``model.npz`` holds the records, and ``model.json`` vouches for it."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.experiment import store
+from workbench.formats.nbest import MAX_N_BEST
+from workbench.hmm.mixtures import Mixtures
+from workbench.hmm.model import AcousticModel
+from workbench.search.decoder import STATES, Beams
+from workbench.segmental.decision import Rule
+from workbench.segmental.pool import Pool
+
+Model = TypeVar("Model")
+
+
+def write(folder: Path, model: Any) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    store.save(folder / "model.npz", model)
+    label = {"format_version": store.FORMAT_VERSION, "sha256": _checksum(folder)}
+    (folder / "model.json").write_bytes(json.dumps(label, indent=2).encode() + b"\n")
+
+
+def read(run: Path, kind: type[Model]) -> Model:
+    folder = run / "model" if (run / "model").is_dir() else run
+    if not (folder / "model.json").is_file():
+        raise InputError(f"{run} has no model/model.json. Give a folder that `workbench run` made.")
+    try:
+        label = json.loads((folder / "model.json").read_bytes())
+        store.require_version(folder, label["format_version"])
+        if label["sha256"] != _checksum(folder):
+            raise ValueError("model.npz has changed since it was saved")
+        model: Any = store.load(folder / "model.npz")
+        phones = len(model.phones)
+        for part in _parts(model):
+            if not _is_sound(part, phones):
+                raise ValueError(f"a part of type {type(part).__name__} is inconsistent")
+        if isinstance(model, kind):
+            return model
+        raise ValueError(f"it holds no {kind.__name__}")
+    except InputError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(
+            f"{folder} is damaged ({error}). Copy it again, or repeat the run."
+        ) from None
+
+
+def _checksum(folder: Path) -> str:
+    with (folder / "model.npz").open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _parts(item: Any) -> Iterator[Any]:
+    """Every record and array in a model, inner ones first."""
+    fields = [getattr(item, name) for name in store.field_names(type(item))]
+    for part in item if isinstance(item, list) else fields:
+        yield from _parts(part)
+    yield item
+
+
+def _is_sound(part: Any, phones: int) -> bool:
+    """Compiled loops check no bounds, so whatever they index by or loop over is checked here."""
+    match part:
+        case np.ndarray() | float():
+            return bool(np.isfinite(part).all())
+        case Mixtures(offsets=offsets):
+            covering = offsets[0] == 0 and offsets[-1] == len(part.means) == len(part.weights)
+            return covering and offsets.dtype.kind == "i" and part.sizes.min() > 0
+        case AcousticModel(tying=tying, scorer=scorer):
+            states = len(scorer.sizes if isinstance(scorer, Mixtures) else scorer.log_priors)
+            contexts = phones if tying.uses_context else 1
+            return (
+                tying.table.shape == (contexts, phones, contexts, STATES)
+                and tying.table.dtype.kind == "u"
+                and len(tying) <= states
+                and part.transitions.shape == (states, 2)
+            )
+        case Pool():
+            return len(part.sigmoids) == phones
+        case Rule():
+            return 1 <= part.n_best <= MAX_N_BEST
+        case Beams():
+            return part.search > 0 and part.lattice >= 0
+    return True
