@@ -7,8 +7,7 @@ if TYPE_CHECKING:
     from workbench.errors import InputError
     from workbench.experiment.experiment import Experiment
     from workbench.experiment.recogniser import Recogniser
-    from workbench.kernels.rvm import RVM
-    from workbench.kernels.svm import SVM
+    from workbench.kernels.estimators import RVM, SVM
 
 __all__ = ["RVM", "SVM", "Experiment", "InputError", "Recogniser"]
 
@@ -16,9 +15,9 @@ __all__ = ["RVM", "SVM", "Experiment", "InputError", "Recogniser"]
 _HOMES = {
     "Experiment": "experiment.experiment",
     "InputError": "errors",
-    "RVM": "kernels.rvm",
+    "RVM": "kernels.estimators",
     "Recogniser": "experiment.recogniser",
-    "SVM": "kernels.svm",
+    "SVM": "kernels.estimators",
 }
 
 

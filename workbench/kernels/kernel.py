@@ -70,7 +70,7 @@ def as_table(rows: np.ndarray, gamma: float) -> np.ndarray:
 
 def scale_gamma(rows: np.ndarray) -> float:
     """One over the total variance, which puts a typical pair of rows at ``exp(-2)``."""
-    variance = float(np.var(rows, axis=0, dtype=np.float64).sum())
+    variance = float(np.var(rows, axis=0, dtype=np.float64).sum()) if len(rows) else 0.0
     return 1 / variance if variance > 0 else 1.0
 
 

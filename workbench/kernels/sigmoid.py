@@ -3,9 +3,9 @@
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.kernels.logistic import fit_logistic
 
-_MOST_STEPS = 100
-_RIDGE = 1e-9 * np.eye(2)  # keeps Newton's step defined when all distances are equal
+_RIDGE = np.full(2, 1e-9)  # keeps Newton's step defined when all distances are equal
 
 
 def fit_sigmoid(distances: np.ndarray, in_class: np.ndarray) -> tuple[float, float]:
@@ -25,31 +25,6 @@ def fit_sigmoid(distances: np.ndarray, in_class: np.ndarray) -> tuple[float, flo
     if spread <= 1e-12 * abs(centre):
         spread = np.inf  # equal distances, but for rounding: the slope is zero
     design = np.stack([(distances - centre) / spread, np.ones_like(distances)])
-    slope, offset = _newton(design, targets)
+    start = np.array([0.0, np.log(targets.sum() / (1 - targets).sum())])
+    slope, offset = fit_logistic(design, targets, _RIDGE, start)
     return float(-slope / spread), float(slope * centre / spread - offset)
-
-
-def _newton(design: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Logistic regression on the two rows of ``design``, halving any step that overshoots."""
-    weights = np.array([0.0, np.log(targets.sum() / (1 - targets).sum())])
-    loss, probabilities = log_loss(weights @ design, targets)
-    for _ in range(_MOST_STEPS):
-        gradient = design @ (targets - probabilities)
-        hessian = design * (probabilities * (1 - probabilities)) @ design.T
-        step = np.linalg.solve(hessian + _RIDGE, gradient)
-        while step @ gradient > 1e-10:
-            trial = log_loss((weights + step) @ design, targets)
-            if trial[0] < loss:
-                break
-            step /= 2
-        else:
-            break
-        weights += step
-        loss, probabilities = trial
-    return weights
-
-
-def log_loss(logits: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
-    """The summed cross-entropy of the logits, and the probabilities that they stand for."""
-    softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
-    return float((softplus - targets * logits).sum()), np.exp(logits - softplus)

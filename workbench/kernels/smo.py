@@ -8,7 +8,6 @@ than one that can fall, and the bias lies between the two groups.
 import warnings
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from workbench.jit import jit
 from workbench.kernels.kernel import Kernel
@@ -43,7 +42,7 @@ def solve(
             return bias
         if not steps_left:
             message = "an SVM did not converge; lower the penalty or scale the columns"
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warnings.warn(message, RuntimeWarning, stacklevel=2)
             return bias
         new = np.union1d(_worst(rising - bias, slots < 0), _worst(bias - falling, slots < 0))
         if filled + len(new) > len(cache):

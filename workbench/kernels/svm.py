@@ -15,31 +15,10 @@ from workbench.errors import InputError
 from workbench.kernels import smo
 from workbench.kernels.expansion import KernelExpansion, Machine, distinct_rows
 from workbench.kernels.kernel import as_table
-from workbench.kernels.one_against_all import OneAgainstAll, Subsets, Task, split_tasks
+from workbench.kernels.tasks import Subsets, Task, split_tasks
 from workbench.parallel import parallel_map
 
 _FEW_ROWS = 2000  # up to here, every row is a candidate from the start
-
-
-class SVM(OneAgainstAll):
-    """One support vector machine per class, with the kernel ``exp(-gamma |x - v|²)``.
-
-    ``gamma="scale"`` is one over the sum of the columns' variances. ``penalty`` is libsvm's C.
-
-    >>> SVM().fit([[0], [1], [4], [5]], ["low", "low", "high", "high"]).predict([[0.5]]).tolist()
-    ['low']
-    """
-
-    def __init__(self, gamma: float | str = "scale", penalty: float = 10.0) -> None:
-        self.gamma = gamma
-        self.penalty = penalty
-
-    def _train(
-        self, rows: np.ndarray, labels: np.ndarray, gamma: float, subsets: Subsets | None
-    ) -> KernelExpansion:
-        return train_svms(
-            rows, labels, self.classes_, gamma=gamma, penalty=self.penalty, subsets=subsets
-        )
 
 
 def train_svms(
