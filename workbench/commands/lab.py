@@ -1,0 +1,66 @@
+"""``workbench lab`` and ``workbench init``"""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.errors import InputError
+from workbench.resources import packaged
+
+_FIRST_NOTEBOOK = "notebooks/00_baseline.ipynb"
+
+
+def lab(
+    params: Annotated[
+        Path | None, typer.Argument(help="The settings to start from. The demo if left out.")
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="Jupyter picks one if left out.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
+) -> None:
+    """Open the notebooks in JupyterLab. They are copied to ./notebooks unless that is there."""
+    from workbench.experiment.parameters import Parameters
+    from workbench.experiment.settings_file import read_settings
+
+    if not Path("notebooks").exists():
+        init(Path())
+    os.environ.pop("WORKBENCH_PARAMS", None)
+    if params:
+        Parameters.of(read_settings(params))
+        os.environ["WORKBENCH_PARAMS"] = str(params.absolute())
+    # Kernels start as "python", which must be this one even if its environment is not active.
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    options = [f"--port={port}"] * bool(port) + ["--no-browser"] * (not browser)
+    if Path(_FIRST_NOTEBOOK).is_file():
+        options.append(f"--LabApp.default_url=/lab/tree/{_FIRST_NOTEBOOK}")
+
+    from jupyterlab.labapp import LabApp
+
+    sys.argv[1:] = options
+    LabApp.launch_instance(options)
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put them.")]) -> None:
+    """Copy the notebooks, params and examples into a folder. Files already there are kept."""
+    copied = kept = 0
+    for name in ("notebooks", "params", "examples"):
+        for source in sorted(path for path in packaged(name).glob("[!.]*") if path.is_file()):
+            target = folder / name / source.name
+            if os.path.lexists(target):
+                kept += 1
+                continue
+            try:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+            except OSError as error:
+                raise InputError(
+                    f"{target}: cannot be written ({error.strerror}). Choose another folder."
+                ) from None
+            copied += 1
+    already = f", and kept the {kept} already there" if kept else ""
+    typer.echo(f"Copied {copied} files to {folder.absolute()}{already}.", err=True)

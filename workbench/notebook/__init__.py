@@ -1,0 +1,5 @@
+"""What a notebook stands on: its settings, and the ways in which it shows things."""
+
+from workbench.notebook.lesson import Lesson, begin
+
+__all__ = ["Lesson", "begin"]

@@ -1,0 +1,69 @@
+"""Small pieces of HTML. Whatever is not already ``Markup`` stays text."""
+
+import base64
+import io
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from markupsafe import Markup, escape
+
+_CELL = "padding:2px 12px;line-height:1.6;text-align:"
+
+
+def text(value: Any) -> Markup:
+    if isinstance(value, Markup):
+        return value
+    if isinstance(value, Real) and not isinstance(value, bool):
+        value = f"{value:,}" if isinstance(value, Integral) else f"{value:,.5g}"
+    # Jupyter would typeset what stands between two dollar signs, unless a tag parts them.
+    return escape(value).replace("$", Markup("<span>$</span>"))
+
+
+def paragraphs(notes: Iterable[Any]) -> Markup:
+    block = Markup('<div style="margin:6px 0;line-height:1.5">{}</div>')
+    return Markup().join(block.format(text(note)) for note in notes)
+
+
+def table(rows: Iterable[Mapping[str, Any]]) -> Markup:
+    """A table whose heads are the rows' keys. Numbers stand to the right."""
+    rows = list(rows)
+    if not rows:
+        return Markup()
+    sides = ["right" if isinstance(value, Real) else "left" for value in rows[0].values()]
+
+    def line(tag: str, values: Iterable[Any]) -> str:
+        pairs = zip(sides, map(text, values), strict=True)
+        return "".join(f'<{tag} style="{_CELL}{side}">{cell}</{tag}>' for side, cell in pairs)
+
+    body = "".join(f"<tr>{line('td', row.values())}</tr>" for row in rows)
+    head = f"<thead><tr>{line('th', rows[0])}</tr></thead>"
+    style = "margin:0;table-layout:auto"
+    return Markup(f'<table class="wb-table" style="{style}">{head}<tbody>{body}</tbody></table>')
+
+
+def player(samples: np.ndarray, sample_rate: int) -> Markup:
+    import soundfile
+
+    file = io.BytesIO()
+    soundfile.write(file, samples, sample_rate, format="WAV", subtype="PCM_16")
+    return Markup(
+        '<audio controls style="height:30px;width:250px;vertical-align:middle"'
+        ' src="data:audio/wav;base64,{}"></audio>'
+    ).format(base64.b64encode(file.getvalue()).decode())
+
+
+def settings_text(values: Mapping[str, Any]) -> str:
+    """As one would type them after ``--set``."""
+    return ", ".join(f"{name}={value_text(value)}" for name, value in values.items())
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key}: {value_text(own)}" for key, own in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return " ".join(map(value_text, value))
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:g}" if isinstance(value, float) else str(getattr(value, "value", value))

@@ -1,0 +1,1 @@
+"""The notebooks' panels: a module for each notebook, on the machinery of ``panel``."""

@@ -1,0 +1,199 @@
+"""A panel at work in JupyterLab. A busy kernel hears no clicks, so it draws in the background."""
+
+import threading
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import ipywidgets as w
+from IPython.display import DisplayHandle, display
+
+from workbench.errors import InputError
+from workbench.experiment.experiment import Experiment
+from workbench.experiment.stages import untraced
+from workbench.notebook import markup
+from workbench.notebook.lesson import Lesson, Picture
+from workbench.panels.panel import Panel, Part, View
+from workbench.panels.widgets import SettingWidget, control_value, control_widget
+from workbench.plots import export
+from workbench.progress import listening
+
+_WORKER = ThreadPoolExecutor(1, "panel")
+_QUIET_SECONDS = 0.1  # between reports of progress
+# The output after a panel is a plain copy of its picture, which is what a notebook keeps. It shows
+# only where the panel cannot: with no kernel, or as HTML.
+STYLE = """<style>
+.jp-OutputArea-child:has(.wb-panel) + .jp-OutputArea-child:has(img) { display: none }
+.wb-card { border: 1px solid var(--jp-border-color2); border-radius: 6px; padding: 8px 12px;
+  max-width: 926px; box-sizing: border-box }
+.wb-card .widget-html-content { line-height: 1.5; min-width: 0; overflow-x: auto }
+.wb-card .widget-readout { min-width: 64px }
+.wb-card .wb-table { border-collapse: collapse }
+.wb-card .wb-table th { border-bottom: 1px solid var(--jp-border-color1) }
+.wb-card .wb-table tr:nth-child(even) { background: var(--jp-layout-color2); background:
+  color-mix(in srgb, var(--jp-layout-color2) 45%, transparent) }
+.wb-error { color: var(--jp-error-color1) }
+.wb-stale { opacity: 0.35 }
+</style>"""
+
+
+class _SupersededError(Exception):
+    """Ends work that nobody is waiting for any longer."""
+
+
+class LivePanel:
+    def __init__(self, panel: Panel, lesson: Lesson) -> None:
+        self.panel, self.lesson = panel, lesson
+        self.error = ""
+        self.work: Future[None] | None = None
+        self._turn, self._reported = 0, 0.0
+        self._lock = threading.RLock()
+        self._drawn, self._inputs = lesson.experiment, set[str]()
+        self._resolved: dict[str, float] = {}
+        self._copy = DisplayHandle()
+
+        self.controls = {name: control_widget(own) for name, own in panel.controls.items()}
+        for widget in self.controls.values():
+            widget.observe(lambda _: self.redraw(), "value")
+        self.settings = {
+            setting: SettingWidget(
+                _name(setting),
+                partial(self._choose, setting),
+                fixed=_name(setting) in lesson.explicit,
+                text_label=getattr(setting, "label", ""),
+            )
+            for setting in panel.settings
+        }
+        self.image = w.Image(layout={"width": "100%", "height": "auto", "margin": "0"})
+        self.notes, self.message = w.HTML(), w.HTML(layout={"flex": "1 1 0"})
+        self.bar = w.FloatProgress(max=1, layout={"width": "140px", "height": "14px"})
+        self.button = w.Button(layout={"width": "84px", "height": "24px"})
+        self.button.on_click(lambda b: self.stop() if b.description == "Stop" else self.redraw())
+        grid = w.GridBox(
+            [*self.controls.values(), *(own.box for own in self.settings.values())],
+            layout={"grid_template_columns": "repeat(auto-fill, minmax(340px, 1fr))"},
+        )
+        status = w.HBox(
+            [self.message, self.bar, self.button],
+            layout={"min_height": "30px", "align_items": "center"},
+        )
+        self.box = w.VBox([w.HTML(STYLE, layout={"display": "none"}), grid, status])
+        self.box.children += (self.image, self.notes)
+        self.box.add_class("wb-card").add_class("wb-panel")
+
+    def show(self) -> None:
+        self._present(self.lesson.experiment, *self._draw(self.lesson.experiment))
+        display(self.box)
+        if self.image.value:
+            self._copy.display(Picture(bytes(self.image.value), self.panel.caption))
+        self.lesson.watchers[self.panel.name] = self.settings_changed
+
+    def redraw(self) -> None:
+        """Draw with the controls as they stand. Whatever was being drawn is dropped."""
+        with self._lock:
+            self._turn += 1
+            self._status("Working…", "Stop")
+            self.work = _WORKER.submit(self._work, self._turn)
+
+    def stop(self) -> None:
+        with self._lock:
+            self._turn += 1
+            self._status("Stopped. The figure is from before the change.", "Resume")
+
+    def settings_changed(self, names: set[str]) -> None:
+        """Follow a choice made anywhere. Many notebooks may be open, so redrawing waits."""
+        self._show_settings()
+        if matter := sorted(names & self._inputs):
+            with self._lock:
+                self._turn += 1
+                self._status(f"Changed since this was drawn: {', '.join(matter)}.", "Update")
+
+    def _choose(self, setting: str | Part, value: Any) -> None:
+        try:
+            if isinstance(setting, Part):
+                value = setting.write(self.lesson.experiment, self._values(), value)
+            self.lesson.choose(**{_name(setting): value})
+        except Exception as error:
+            self._show_settings()
+            self._fail(error)
+        else:
+            self.redraw()
+
+    def _work(self, turn: int) -> None:
+        experiment, listener = self.lesson.experiment, partial(self._report, turn)
+        try:
+            listener("", 0.0)
+            with listening(listener):
+                drawn = self._draw(experiment)
+            with self._lock:
+                listener("", 1.0)
+                self._present(experiment, *drawn)
+            if self.image.value:
+                self._copy.update(Picture(bytes(self.image.value), self.panel.caption))
+        except _SupersededError:
+            pass
+        except Exception as error:
+            if turn == self._turn:
+                self._take_back_choices(experiment)
+                self._fail(error)
+
+    def _take_back_choices(self, failed: Experiment) -> None:
+        """A value that breaks this panel would break every other notebook too."""
+        before = {n: getattr(self._drawn.parameters, n) for n in map(_name, self.settings)}
+        if undo := {n: v for n, v in before.items() if v != getattr(failed.parameters, n)}:
+            self.lesson.choose(**undo)
+
+    def _draw(self, experiment: Experiment) -> tuple[View, bytes, set[str]]:
+        with untraced() as trace:
+            view = self.panel.draw(experiment, **self._values())
+        inputs = {name.removeprefix("nonzero:") for name in trace.inputs}
+        return view, export.png(view.figure) if view.figure else b"", inputs
+
+    def _present(self, experiment: Experiment, view: View, png: bytes, inputs: set[str]) -> None:
+        self._drawn, self._inputs = experiment, inputs | set(map(_name, self.settings))
+        self._resolved = dict(view.resolved)
+        self.image.value, self.image.layout.display = png, None if png else "none"
+        self.notes.value = markup.paragraphs(view.notes)
+        self._show_settings()
+        self._status(markup.Markup('<i style="opacity:.7">{}</i>').format(self.panel.caption))
+
+    def _report(self, turn: int, description: str, done: float) -> None:
+        with self._lock:
+            if turn != self._turn:
+                raise _SupersededError
+            if time.monotonic() - self._reported > _QUIET_SECONDS:
+                self._reported, self.bar.value = time.monotonic(), done
+                if description:
+                    self.message.value = markup.text(f"Working: {description}…")
+
+    def _fail(self, error: Exception) -> None:
+        problem = (
+            str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        )
+        self._status(markup.Markup('<span class="wb-error">{}</span>').format(problem))
+        self.error = problem
+
+    def _status(self, message: str, button: str = "") -> None:
+        self.error, self.message.value, self.button.description = "", markup.text(message), button
+        self.button.layout.display = None if button else "none"
+        self.bar.layout.display = None if button == "Stop" else "none"
+        stale = button in ("Update", "Resume")
+        self.button.button_style = "primary" if stale else ""
+        for widget in (self.image, self.notes):
+            (widget.add_class if stale else widget.remove_class)("wb-stale")
+
+    def _show_settings(self) -> None:
+        experiment = self.lesson.experiment
+        for setting, widget in self.settings.items():
+            if isinstance(setting, Part):
+                widget.show(setting.read(experiment, self._values()))
+            else:
+                widget.show(getattr(experiment.parameters, setting), self._resolved.get(setting))
+
+    def _values(self) -> dict[str, Any]:
+        return {name: control_value(widget) for name, widget in self.controls.items()}
+
+
+def _name(setting: str | Part) -> str:
+    return setting.setting if isinstance(setting, Part) else setting
