@@ -6,7 +6,12 @@ from collections.abc import Sequence
 
 import typer
 
+from workbench.commands.cache import cache
+from workbench.commands.compare import compare
+from workbench.commands.parameters import parameters
+from workbench.commands.run import run
 from workbench.commands.score import score
+from workbench.commands.sweep import sweep
 from workbench.errors import InputError
 
 app = typer.Typer(
@@ -17,7 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (score,):
+for command in (run, sweep, compare, score, parameters, cache):
     app.command()(command)
 
 

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
+from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
@@ -18,26 +19,32 @@ _limit_holders = 0
 _limit: Any = None
 
 
-def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def parallel_map(
+    function: Callable[[Item], Result], items: Iterable[Item], *, local: bool = False
+) -> list[Result]:
     """``[function(item) for item in items]`` on all cores.
 
     Jobs run in threads, since NumPy and the compiled loops release the GIL, unless
-    ``joblib.parallel_config`` names another backend. ``LOKY_MAX_CPU_COUNT`` caps the threads.
+    ``joblib.parallel_config`` names another backend. ``local`` keeps them in threads even so, for
+    work that is quicker done than sent. ``LOKY_MAX_CPU_COUNT`` caps the threads.
     """
     jobs = list(items)
-    size = max(1, len(jobs) // _BATCHES)
+    backend = get_active_backend(prefer="threads", require="sharedmem" if local else None)[0]
+    here = getattr(backend, "supports_sharedmem", False)
+    # Every batch that goes elsewhere takes a copy of all that the function refers to.
+    size = max(1, len(jobs) // (_BATCHES if here else backend.effective_n_jobs(-1)))
     batches = [jobs[first : first + size] for first in range(0, len(jobs), size)]
-    if len(batches) < 2:
-        return _run_batch(function, jobs)
     with one_blas_thread():
-        done = Parallel(n_jobs=-1, prefer="threads")(
+        if len(batches) < 2:
+            return [function(job) for job in jobs]
+        done = Parallel(-1, backend, batch_size=1)(
             delayed(_run_batch)(function, batch) for batch in batches
         )
     return [result for batch in done for result in batch]
 
 
 def _run_batch(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
-    with one_blas_thread():
+    with one_blas_thread(), parallel_config(backend="sequential"):  # the cores are all taken
         return [function(item) for item in batch]
 
 

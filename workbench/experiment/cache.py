@@ -81,7 +81,7 @@ class Cache:
                     try:
                         held.enter_context(lock.acquire(timeout=0.5, poll_interval=0.02))
                     except Timeout:
-                        report(f"waiting for another run's {stage}", 0.0)
+                        report(f"waiting for another run's {stage.split()[0]}", 0.0)
             yield
 
     def entries(self) -> list[tuple[Path, os.stat_result]]:

@@ -10,8 +10,11 @@ from ruamel.yaml.constructor import SafeConstructor
 
 from workbench.errors import InputError
 from workbench.experiment.parameter_types import FILE_PARAMETERS, PythonObject
-from workbench.experiment.parameters import require_known
+from workbench.experiment.parameters import Parameters, require_known
 from workbench.formats.text import read_text
+
+SETTING_NAMES = tuple(dict.fromkeys([*Parameters.__annotations__, *Parameters.model_fields]))
+"""Every setting, the corpus first."""
 
 
 def read_settings(path: Path) -> dict[str, Any]:
@@ -30,6 +33,11 @@ def write_settings(path: Path, values: Mapping[str, Any]) -> None:
             )
         lines.append(f"{name}: {json.dumps(value, ensure_ascii=False, default=str)}\n")
     Path(path).write_bytes("".join(lines).encode())
+
+
+def setting_text(value: Any) -> str:
+    """A value as it is typed after ``--set NAME=``."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:

@@ -85,6 +85,11 @@ def _source_digests() -> dict[str, str]:
 _SOURCE_AT_IMPORT = _source_digests()
 
 
+def source_version() -> str:
+    """A digest of the package's code, as this process imported it."""
+    return digest(_SOURCE_AT_IMPORT)
+
+
 class _Watched:
     """Parameters that note each reading."""
 
@@ -152,12 +157,13 @@ class Staged:
             self._memory.files[path] = digest([file_digest(file) for file in files])
         return self._memory.files[path]
 
-    def _key(self, inputs: tuple[str, ...]) -> str:
+    def key(self, inputs: tuple[str, ...]) -> str:
+        """A digest of these inputs' present contents."""
         return digest([(name, self._fingerprint(name)) for name in inputs])
 
     def _obtain(self, name: str, compute: Callable[[], Any], stored: bool) -> Any:
         remembered = self._memory.results[name]
-        entry = next((e for e in list(remembered) if self._key(e[0]) == e[1]), None)
+        entry = next((e for e in list(remembered) if self.key(e[0]) == e[1]), None)
         if entry is None:
             started = time.perf_counter()
             entry, beneath = self._load_or_compute(name, compute, stored)
@@ -176,21 +182,28 @@ class Staged:
         cache = self._memory.cache
 
         def candidates() -> list[tuple[tuple[str, ...], str]]:
-            return [(inputs, self._key(inputs)) for inputs in cache.input_lists(name) if stored]
+            return [(inputs, self.key(inputs)) for inputs in cache.input_lists(name) if stored]
 
         with cache.turn(name, digest(candidates())) if stored else nullcontext():
             for inputs, key in candidates():
                 if (value := cache.get(name, key)) is not MISSING:
                     return (inputs, key, value), 0.0
             if stored:
-                report(name.replace("_", " "), 0.0)
+                report(_described(name), 0.0)
             with untraced() as trace, one_blas_thread():
                 value = compute()
             inputs = tuple(sorted(trace.inputs))
-            key = self._key(inputs)
+            key = self.key(inputs)
             if stored and trace.inputs.isdisjoint(self.parameters.python_objects()):
                 cache.put(name, inputs, key, value)
             return (inputs, key, value), trace.seconds_beneath
+
+
+def _described(name: str) -> str:
+    """A stage's name for people, as ``list scores (dev)``, without its flags."""
+    method, *arguments = name.replace("_", "-").split()
+    shown = ", ".join(word for word in arguments if word not in ("True", "False", "1.0"))
+    return method.replace("-", " ") + (f" ({shown})" if shown else "")
 
 
 def stage(*code: str, stored: bool = True) -> Callable[[Method], Method]:

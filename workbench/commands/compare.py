@@ -1,0 +1,19 @@
+"""``workbench compare``"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.errors import InputError
+
+
+def compare(
+    runs: Annotated[list[Path], typer.Argument(help="Run folders. The first is the baseline.")],
+) -> None:
+    """Show runs' differing settings, their WERs and the paired test."""
+    from workbench.runs.comparison import compare_runs
+
+    if len(runs) < 2:
+        raise InputError("Give two or more run folders to compare.")
+    typer.echo(compare_runs(runs))

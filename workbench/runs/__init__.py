@@ -1,0 +1,1 @@
+"""Headless work: run folders, executed notebooks, reports and sweeps."""

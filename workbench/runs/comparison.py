@@ -1,0 +1,60 @@
+"""Finished runs side by side."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from workbench.experiment.settings_file import read_mapping, setting_text
+from workbench.runs.results import (
+    SPLITS,
+    compared,
+    read_scores,
+    split_title,
+    wer_table,
+)
+from workbench.runs.terminal import aligned
+from workbench.scoring.wer import Score
+
+_ROLES = ("hmm", "classifier alone", "hybrid", "oracle")
+
+
+def compare_runs(runs: Sequence[Path]) -> str:
+    """The settings that differ, then a table for each set and system. Run 1 is the baseline."""
+    scores = [read_scores(run) for run in runs]
+    # Not checked against the parameter model, since another version may have written them.
+    settings = [read_mapping(run / "params.yaml") for run in runs]
+    labels = [f"run {number}" for number in range(1, len(runs) + 1)]
+    parts = ["\n".join(f"{label}: {run}" for label, run in zip(labels, runs, strict=True))]
+    names = dict.fromkeys(name for own in settings for name in own)
+    rows = [[name, *(setting_text(own.get(name, "")) for own in settings)] for name in names]
+    differing = [row for row in rows if len(set(row[1:])) > 1]
+    parts.append(aligned([["setting", *labels], *differing]) if differing else "The same settings.")
+
+    for split in SPLITS:
+        present = {
+            label: list(own[split].values())
+            for label, own in zip(labels, scores, strict=True)
+            if split in own
+        }
+        if not present:
+            continue
+        first, baselines = next(iter(present.items()))
+        unpaired = [label for label, own in present.items() if not _pair(baselines[0], own[0])]
+        summaries = {}
+        for place, role in enumerate(_ROLES):
+            for label, own in present.items():
+                paired = label != first and label not in unpaired
+                test = compared(baselines[place], own[place]) if paired else {}
+                summaries[f"{role}, {label}"] = own[place].summary() | test
+        title = split_title(split, all(own.get("folds") for own in settings))
+        parts.append(wer_table(title, summaries, first))
+        if unpaired:
+            parts.append(
+                f"No paired test for {', '.join(unpaired)}: the {split} utterances are not {first}'s."
+            )
+    return "\n\n".join(parts)
+
+
+def _pair(one: Score, other: Score) -> bool:
+    """Whether two scores are of the same utterances."""
+    first, second = (sorted(zip(s.ids, s.words.tolist(), strict=True)) for s in (one, other))
+    return first == second

@@ -1,0 +1,104 @@
+"""Finding notebooks and having papermill execute them."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import InputError
+from workbench.progress import report
+from workbench.resources import packaged
+
+_AT_ONCE = 2
+
+
+class NotebookError(InputError):
+    """A cell failed, or the kernel did."""
+
+
+def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
+    """Notebooks by name, number or path, or else 00 to 06. Those in ``./notebooks`` come first."""
+    shipped = sorted(packaged("notebooks").glob("*.ipynb"))
+    known = {path.stem: path for path in [*shipped, *sorted(Path("notebooks").glob("*.ipynb"))]}
+    if not names:
+        return [known[path.stem] for path in shipped if path.stem < "07"]
+    found: dict[str, Path] = {}
+    for name in names:
+        stem = name.removesuffix(".ipynb")
+        matches = [Path(name)] if name != stem and Path(name).is_file() else []
+        matches += [known[stem]] if stem in known else []
+        matches += [p for own, p in known.items() if stem.zfill(2) in own.split("_", 1)]
+        if not matches:
+            raise InputError(f"--notebook {name}: choose among {', '.join(known)}.")
+        if found.setdefault(matches[0].stem, matches[0]).resolve() != matches[0].resolve():
+            raise InputError(f"--notebook {name}: another notebook has this name. Rename one.")
+    return list(found.values())
+
+
+def execute_all(notebooks: Sequence[Path], run: Path, settings: Mapping[str, Any]) -> None:
+    """Execute copies in ``run/notebooks``, which save their figures in ``run/figures``."""
+    from joblib import Parallel, cpu_count, delayed
+
+    (run / "notebooks").mkdir()
+    failures: list[NotebookError] = []
+
+    def attempt(source: Path) -> None:
+        try:
+            if not failures:
+                execute(source, run / "notebooks" / source.name, settings, run / "figures")
+        except NotebookError as failure:
+            failures.append(failure)  # raised once the other kernel has finished writing
+
+    report("executing notebooks", 0.0)
+    workers = Parallel(
+        min(_AT_ONCE, cpu_count()), backend="threading", return_as="generator_unordered"
+    )
+    for done, _ in enumerate(workers(map(delayed(attempt), notebooks)), start=1):
+        report("executing notebooks", done / len(notebooks))
+    if failures:
+        raise failures[0]
+
+
+def execute(
+    source: Path, target: Path, settings: Mapping[str, Any], figures: Path, cwd: Path = Path()
+) -> None:
+    """Execute one notebook in this Python, whatever kernels the user has registered."""
+    import nbformat
+    import papermill
+    from jupyter_client import AsyncKernelManager
+    from jupyter_client.kernelspec import KernelSpec
+
+    class OwnKernel(AsyncKernelManager):
+        kernel_spec = KernelSpec(
+            argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+            language="python",
+        )
+
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            inline = "module://matplotlib_inline.backend_inline"
+            own = {"WORKBENCH_FIGURES": str(figures.absolute()), "MPLBACKEND": inline}
+            await super().start_kernel(**options | {"env": os.environ | own, "cwd": cwd})
+
+    try:
+        nbformat.read(source, as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise InputError(f"{source} is not a notebook that can be read ({error}).") from None
+    figures.mkdir(exist_ok=True)
+    try:
+        papermill.execute_notebook(
+            *(re.sub(r"[{}]", r"\g<0>\g<0>", str(p.absolute())) for p in (source, target)),
+            parameters=json.loads(json.dumps(settings)),  # papermill would turn tuples into text
+            kernel_name="python3",
+            language="python",
+            kernel_manager_class=OwnKernel,
+            progress_bar=False,
+            request_save_on_cell_execute=False,
+        )
+    except papermill.PapermillExecutionError as error:
+        problem = f"{error.ename}: {error.evalue}"
+        raise NotebookError(f"{source}, cell {error.exec_count}: {problem}") from None
+    except RuntimeError as error:
+        raise NotebookError(f"{source}: its kernel stopped ({error}).") from None

@@ -1,0 +1,85 @@
+"""One experiment, from its settings to its run folder."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from workbench.errors import InputError
+from workbench.experiment.experiment import Experiment
+from workbench.experiment.recogniser import Recogniser
+from workbench.experiment.settings_file import SETTING_NAMES, write_settings
+from workbench.formats.tables import write_table
+from workbench.formats.transcripts import write_trn
+from workbench.records.hypothesis import FRAME_SECONDS
+from workbench.runs.folder import OutputFolder, new_folder
+from workbench.runs.notebooks import NotebookError, execute_all
+from workbench.runs.results import SPLITS, Scores, results_of, score_systems, write_results
+
+RUN_FILES = (
+    "results.json", "counts.json", "params.yaml", "reference.trn", "hypotheses", "model",
+    "dev_segments.csv", "notebooks", "figures", "report.html",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    experiment: Experiment
+    scores: Scores
+    results: dict[str, Any]
+
+    @classmethod
+    def of(cls, experiment: Experiment) -> Self:
+        """Compute every stage, so that the notebooks find them in the cache."""
+        scores = score_systems(experiment, [s for s in SPLITS if experiment.has_lists(s)])
+        return cls(experiment, scores, results_of(experiment, scores))
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {name: getattr(self.experiment.parameters, name) for name in SETTING_NAMES}
+
+    def save(self, path: Path, notebooks: Sequence[Path]) -> None:
+        """Write the run folder. With no notebooks there is no report either."""
+        experiment, settings = self.experiment, self.settings
+        with OutputFolder(path, RUN_FILES).draft() as run:
+            write_settings(run / "params.yaml", settings)
+            write_trn(run / "reference.trn", {u.id: u.words for u in experiment.references()})
+            (run / "hypotheses").mkdir()
+            for system in experiment.systems:
+                write_trn(run / "hypotheses" / f"{system}.trn", experiment.hypotheses(system))
+            Recogniser.of(experiment).save(run / "model")
+            write_table(run / "dev_segments.csv", dev_segments(experiment))
+            if notebooks:
+                from workbench.runs.report import write_report
+
+                try:
+                    execute_all(notebooks, run, settings)
+                except NotebookError as error:
+                    kept = shutil.move(run / "notebooks", new_folder(path / "failed"))
+                    raise InputError(f"{error}\nThe traceback is in {kept}.") from None
+                write_report(run, path.absolute().name, self.results, settings)
+            write_results(run, self.results, self.scores)
+
+
+def dev_segments(experiment: Experiment) -> pd.DataFrame:
+    """Each aligned dev segment, as its own phone's classifier sees it and then as all do."""
+    segments, utterances = experiment.segments("dev"), experiment.utterances("dev")
+    distances, posteriors = experiment.distances("dev"), experiment.posteriors("dev")
+    names, own = np.array(experiment.phones), (np.arange(len(segments)), segments.phones)
+    columns = {
+        "utterance": [utterances[i].id for i in segments.utterances],
+        "speaker": [utterances[i].speaker for i in segments.utterances],
+        "start": segments.starts * FRAME_SECONDS,
+        "end": segments.ends * FRAME_SECONDS,
+        "phone": names[segments.phones],
+        "distance": distances[own],
+        "posterior": posteriors[own],
+        "predicted": names[posteriors.argmax(axis=1)],
+        **{f"distance_{name}": column for name, column in zip(names, distances.T, strict=True)},
+        **{f"posterior_{name}": column for name, column in zip(names, posteriors.T, strict=True)},
+    }
+    return pd.DataFrame(columns)[segments.phones >= 0].round(6)

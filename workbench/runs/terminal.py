@@ -1,0 +1,43 @@
+"""What the commands print: progress on standard error, and plain tables."""
+
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+from workbench.progress import listening
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """One changing line on a terminal. In a log, a line the first time each step begins."""
+    started, seen = time.monotonic(), set()
+    layout = "{elapsed} {percentage:3.0f}%|{bar:20}| {desc}"
+    with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:
+
+        def show(description: str, done: float) -> None:
+            if not bar.disable:
+                bar.n = done
+                bar.set_description_str(description)
+            elif description not in seen:
+                seen.add(description)
+                say(f"{tqdm.format_interval(time.monotonic() - started)} {description}")
+
+        with listening(show):
+            yield
+
+
+def say(line: str) -> None:
+    """Print a lasting line above the changing one."""
+    tqdm.write(line, file=sys.stderr)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """A plain-text table, the first column to the left and the others to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    lines = (
+        "   ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
+    )
+    return "\n".join(map(str.rstrip, lines))
