@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from workbench.errors import InputError
 from workbench.formats.alignments import read_alignments
 from workbench.formats.ctm import read_ctm, write_ctm
+from workbench.formats.labels import phone_number
 from workbench.formats.textgrid import read_textgrid, write_textgrid
 from workbench.records.hypothesis import Interval
 
@@ -18,6 +19,13 @@ def intervals(draw):
     frames = sorted(draw(st.sets(st.integers(0, 30_000), min_size=2, max_size=8)))
     labels = st.text("Aə\"'<", min_size=1, max_size=4)
     return [Interval(draw(labels), a / 100, b / 100) for a, b in pairwise(frames)]
+
+
+def named(alignments, phones=("SIL", "OW")):
+    return {
+        id: [(phones[phone_number(label, phones)], a, b) for label, a, b in own if b > a]
+        for id, own in alignments.items()
+    }
 
 
 def read(folder, name, text):
@@ -37,12 +45,15 @@ def read(folder, name, text):
     ],
 )
 def test_every_form_gives_the_same_phones(tmp_path, name, text):
-    assert read(tmp_path, name, text) == {"u": PHONES}
+    assert named(read(tmp_path, name, text)) == {"u": PHONES}
 
 
-def test_other_phone_sets_keep_case_and_digits(tmp_path):
-    phones = read(tmp_path, "x.ctm", "u 1 0 1 m|u 1 1 1 a1_E|u 1 2 1 sil")["u"]
-    assert [phone.label for phone in phones] == ["m", "a1", "SIL"]
+def test_other_phone_sets_keep_case_and_digits():
+    phones = ("SIL", "S", "a", "a1", "ax-h", "pau")
+    labels = ["a1_E", "a_S", "s", "a2", "ax-h", "pau", "a-S+a", "SIL_S", "+NSN+", "<sil>", "sp"]
+    assert [phone_number(label, phones) for label in labels] == [
+        3, 2, None, None, 4, 5, 1, 0, 0, 0, 0,
+    ]  # fmt: skip
 
 
 def test_channels_and_equal_file_names_stay_apart(tmp_path):
@@ -56,7 +67,7 @@ def test_a_folder_of_textgrids_beside_transcripts(tmp_path):
         (tmp_path / speaker).mkdir()
         (tmp_path / speaker / "u.lab").write_text("oh oh")
         write_textgrid(tmp_path / speaker / "u.TextGrid", {"words": [], "phones": spoken}, 0.5)
-    assert read_alignments(tmp_path) == {"a/u": PHONES, "b/u": PHONES}
+    assert named(read_alignments(tmp_path)) == {"a/u": PHONES, "b/u": PHONES}
 
 
 @pytest.mark.parametrize(
@@ -111,7 +122,9 @@ def test_textgrid_reads_back_with_its_gaps_filled(tmp_path_factory, tiers):
 )
 def test_other_tools_files(format_samples, name, count, labels):
     [phones] = read_alignments(format_samples / name).values()
-    assert (len(phones), [phone.label for phone in phones[:4]]) == (count, labels.split())
+    names = ("SIL", *labels.split())
+    found = [names[phone_number(phone.label, names)] for phone in phones[:4]]
+    assert (len(phones), found) == (count, labels.split())
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,14 @@ from workbench.errors import InputError
 from workbench.formats.nbest import MAX_N_BEST, ListEntry, read_n_best
 
 KALDI = {
-    "words": "u-a-10 oh\nu-a-2 <s> a [noise]\n",
+    "words": "u-a-10 oh(2)\nu-a-2 <s> a [noise]\n",
     "ac_cost": "u-a-2 10.5\nu-a-10 12\n",
     "lm_cost": "u-a-2 1\nu-a-10 2\n",
 }
-CTM = "u-a-2 1 0 0.1 sil\nu-a-2 1 0.1 0.1 EY1_S\nu-a-10 1 0 0.2 OW_S\n"
+CTM = "u-a-2 1 0 0.1 sil\nu-a-2 1 0.1 0.1 ey\nu-a-10 1 0 0.2 ow\n"
 EXPECTED = [
-    ListEntry(("A",), -10.5, -1, [("SIL", 0, 0.1), ("EY", 0.1, 0.2)]),
-    ListEntry(("OH",), -12, -2, [("OW", 0, 0.2)]),
+    ListEntry(("A",), -10.5, -1, [("sil", 0, 0.1), ("ey", 0.1, 0.2)]),
+    ListEntry(("OH",), -12, -2, [("ow", 0, 0.2)]),
 ]
 
 
@@ -32,7 +32,7 @@ def test_phone_times_are_optional(tmp_path):
 
 def test_mlf_with_phones(tmp_path):
     text = (
-        '#!MLF!#\n"*/u.rec"\n0 1000000 sil -4 SENT-START\n1000000 2000000 sil-ey -6.5 A -1\n'
+        '#!MLF!#\n"*/u.rec"\n0 1000000 sil -4 SENT-START\n1000000 2000000 ey -6.5 A -1\n'
         "///\n0 2000000 ow -12 OH -2\n.\n"
     )
     assert read(tmp_path, {"mlf": text}, ".mlf") == {"u": EXPECTED}

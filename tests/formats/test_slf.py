@@ -10,7 +10,7 @@ from workbench.errors import InputError
 from workbench.formats.slf import read_slf, write_slf
 from workbench.records.lattice import NULL, Lattice
 
-PHONES = ("SIL", "N", "OW", "a:")
+PHONES = ("SIL", "N", "OW", "AA")
 TWO_NODES = "N=2 L=1|I=0 t=0|I=1 t=0.3|"
 
 
@@ -24,9 +24,8 @@ def paths(lattice):
     reaching = {0: [((), (), 0, 0)]}
     for arc in range(len(lattice)):
         span = (lattice.starts[arc], lattice.ends[arc])
-        model = (lattice.left[arc], lattice.phone[arc], lattice.right[arc])
         word = () if lattice.word[arc] == NULL else ((lattice.words[lattice.word[arc]], span[0]),)
-        phone = () if model[1] == NULL else ((*model, *span),)
+        phone = () if lattice.phone[arc] == NULL else ((lattice.phone[arc], *span),)
         reaching.setdefault(lattice.target[arc], []).extend(
             (words + word, phones + phone, a + lattice.acoustic[arc], lm + lattice.language[arc])
             for words, phones, a, lm in reaching[lattice.source[arc]]
@@ -61,7 +60,7 @@ def test_phone_times_in_a_zipped_file(tmp_path):
     text = f"{TWO_NODES}J=0 S=0 E=1 W=NO a=-7 l=-1 d=:sil-n+ow,0.1,-2:n-ow,0.2,-4:sp,0.00,-0.5:"
     (tmp_path / "x.lat.gz").write_bytes(gzip.compress(text.replace("|", "\n").encode()))
     assert paths(read_slf(tmp_path / "x.lat.gz", PHONES)) == [
-        ((("NO", 0),), ((0, 1, 2, 0, 10), (1, 2, NULL, 10, 30)), -7, -1)
+        ((("NO", 0),), ((1, 0, 10), (2, 10, 30)), -7, -1)
     ]
 
 
@@ -93,7 +92,7 @@ def lattices(draw):
     source, target = np.array(sorted([[n, n + 1] for n in range(len(times) - 1)] + skips)).T
     rng = np.random.default_rng(draw(st.integers(0, 1000)))
     phone = np.where(times[target] > times[source], rng.integers(0, 4, len(source)), NULL)
-    left, right = rng.integers(NULL, 4, (2, len(source)))
+    left, right = rng.integers(0, 4, (2, len(source)))
     word = rng.choice([NULL, NULL, 0, 1], len(source))
     scores = rng.integers(-800, 0, (2, len(source))) / 8
     return Lattice(("'EM", "ÉTÉ"), times, source, target, phone, left, right, word, *scores)

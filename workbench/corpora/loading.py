@@ -94,7 +94,8 @@ def gather(
     items = [speech] if isinstance(speech, Speech) else list(speech)
     loose = {Path(i) for i in items if not isinstance(i, Utterance) and _is_recording(Path(i))}
     ids = _file_ids(loose)
-    utterances, lexicons = [], []
+    utterances: list[Utterance] = []
+    lexicons: list[Path] = []
     for item in items:
         if isinstance(item, Utterance):
             utterances.append(item)

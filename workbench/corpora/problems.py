@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.errors import InputError
-from workbench.formats.audio import MAX_SECONDS, audio_info, read_audio
+from workbench.formats.audio import audio_info, read_audio
 from workbench.formats.features import is_feature_file, read_features
 from workbench.records.corpus import Utterance
 from workbench.records.hypothesis import FRAME_SECONDS
@@ -79,8 +79,6 @@ def measure(utterance: Utterance) -> Measured:
         if utterance.start or utterance.end is not None:
             raise InputError(f"{path}: start and end apply to audio only. Cut the features first.")
         frames, dimensions = read_features(path).shape
-        if frames * FRAME_SECONDS > MAX_SECONDS:
-            raise InputError(f"{path}: over the limit of {MAX_SECONDS} s an utterance. Cut it up.")
         return Measured(frames * FRAME_SECONDS, None, dimensions)
     except InputError as error:
         raise InputError(f"{utterance.origin}: {error}".removeprefix(": ")) from None

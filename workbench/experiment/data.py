@@ -93,9 +93,7 @@ class DataStages(Staged):
         if arpa := self._arpa():
             return arpa
         sentences = [utterance.words for utterance in self.utterances(part)]
-        note_inputs("pronunciations:file")
-        with untraced():
-            supplied = self.corpus().lexicon is not None
+        supplied = self._lexicon_file() is not None
         vocabulary = self.lexicon().words if supplied else sorted(set().union(*sentences))
         if self._read.language_model == "uniform":
             return uniform(vocabulary)
@@ -143,6 +141,11 @@ class DataStages(Staged):
     def _arpa(self) -> NGram | None:
         path = self._file("language_model")
         return read_arpa(path) if path else None
+
+    def _lexicon_file(self) -> Path | None:
+        note_inputs("pronunciations:file")
+        with untraced():
+            return self.corpus().lexicon
 
     def _file(self, parameter: str) -> Path | None:
         return file_named_by(parameter, getattr(self._read, parameter))

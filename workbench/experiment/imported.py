@@ -1,22 +1,27 @@
 """The stages that take alignments, N-best lists and lattices from another recogniser."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
+from workbench.corpora.pronunciations import respell
 from workbench.errors import InputError
 from workbench.experiment.data import DataStages
 from workbench.experiment.stages import stage
 from workbench.formats.alignments import read_alignments
-from workbench.formats.nbest import read_n_best
+from workbench.formats.labels import phone_number
+from workbench.formats.nbest import ListEntry, read_n_best
 from workbench.formats.slf import read_slf
-from workbench.hmm.alignment import Aligned
+from workbench.hmm.alignment import Aligned, Transcripts
 from workbench.records.corpus import Utterance, Words
 from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis, Interval
 from workbench.records.lattice import Lattice
 from workbench.records.lexicon import SILENCE, Lexicon
+from workbench.search.decoder import Weights
 
 Found = TypeVar("Found")
 
@@ -37,63 +42,91 @@ class ImportStages(DataStages):
         return not self.imports_lists or Path(getattr(self._read, f"{split}_lists")).is_dir()
 
     def has_given_alignments(self, part: str) -> bool:
-        return any(_entry_for(u, self._alignment_file()) for u in self.recordings(part))
+        return any(self._entries(part, self._alignment_file()))
 
     @stage("formats", "hmm")
     def given_alignments(self, part: str) -> Aligned:
         """The phone times of ``alignments``. An utterance that it leaves out has None."""
         frames, lexicon = self.cepstra(part), self.lexicon()
-        found = self._for_each(part, self._alignment_file(), "alignments", partly=True)
-        alignments = [
-            Hypothesis(
-                u.words, _segments(phones, u.words, lexicon, len(values), f"alignments: {u.id}")
-            )
-            if phones
-            else None
-            for u, phones, values in zip(self.utterances(part), found, frames, strict=True)
-        ]
+        found = self._require(part, self._alignment_file(), "alignments", partly=True)
+        alignments: list[Hypothesis | None] = []
+        for u, phones, values in zip(self.utterances(part), found, frames, strict=True):
+            segments = _segments("alignments", u, len(values), phones or [], u.words, lexicon)
+            alignments.append(Hypothesis(u.words, segments) if len(segments) else None)
         return Aligned.of(frames, alignments)
 
-    @stage("formats")
+    @stage("formats", "search")
     def given_lists(self, split: str) -> list[list[Hypothesis]]:
-        """The lists as they were read. Entries without phone times have no segments."""
-        name, lexicon = f"{split}_lists", self.lexicon()
-        found = self._for_each(split, read_n_best(Path(getattr(self._read, name))), name)
-        lists = []
-        for u, entries, values in zip(
-            self.recordings(split), found, self.cepstra(split), strict=True
-        ):
-            own = []
-            for entry in entries or ():
-                words = tuple(word.upper() for word in entry.words)
-                segments = _segments(
-                    entry.phones or [], words, lexicon, len(values), f"{name}: {u.id}"
+        """The lists in their own order. Entries without phone times have no segments."""
+        name = f"{split}_lists"
+        found = self._require(split, read_n_best(Path(getattr(self._read, name))), name)
+        lexicon = self._spelling({w for entries in found for e in entries for w in e.words})
+        factor = _language_factor(found)
+        return [
+            [
+                Hypothesis(
+                    entry.words,
+                    _segments(name, u, len(values), entry.phones or [], entry.words, lexicon),
+                    entry.acoustic,
+                    factor * entry.language,
                 )
-                own.append(Hypothesis(words, segments, entry.acoustic, entry.language))
-            lists.append(own)
-        return lists
+                for entry in own
+            ]
+            for u, own, values in zip(
+                self.recordings(split), found, self.cepstra(split), strict=True
+            )
+        ]
 
     @stage("formats")
     def given_lattices(self, split: str) -> list[Lattice]:
         name = f"{split}_lists"
+        folder = Path(getattr(self._read, name))
         files = {
-            file.name.removesuffix(suffix): file
-            for file in Path(getattr(self._read, name)).iterdir()
+            file.relative_to(folder).as_posix()[: -len(suffix)]: file
+            for file in sorted(folder.rglob("[!.]*"))
             for suffix in _LATTICE_SUFFIXES
-            if file.name.endswith(suffix)
+            if file.name.lower().endswith(suffix)
         }
-        return [read_slf(file, self.phones) for file in self._for_each(split, files, name) if file]
+        lattices = []
+        for file, values in zip(
+            self._require(split, files, name), self.cepstra(split), strict=True
+        ):
+            lattices.append(read_slf(file, self.phones))
+            _require_within(str(file), lattices[-1].times[-1], len(values))
+        return lattices
+
+    def list_aligner(self, split: str) -> Transcripts:
+        """For the words of the given lists or lattices, which training may never have met."""
+        if self.has_lattices(split):
+            words = {word for lattice in self.given_lattices(split) for word in lattice.words}
+        else:
+            words = {w for entries in self.given_lists(split) for h in entries for w in h.words}
+        return Transcripts(self._spelling(words), [])
+
+    def _spelling(self, words: set[str]) -> Lexicon:
+        return respell(words, self.phones, [self.lexicon(), self._lexicon_file()])
 
     @stage("formats", stored=False)
     def _alignment_file(self) -> dict[str, list[Interval]]:
         return read_alignments(Path(self._read.alignments))
 
-    def _for_each(
+    def _entries(self, part: str, by_id: Mapping[str, Found]) -> list[Found | None]:
+        """By id, or else by an end of the recording's path that no other utterance shares."""
+        stems = Counter(key.rpartition("/")[2] for key in by_id)
+        known = {s: v for key, v in by_id.items() if stems[s := key.rpartition("/")[2]] == 1}
+        known |= by_id
+        uses = Counter(name for u in self.recordings("train+dev+test") for name in _names(u))
+        return [
+            next((known[n] for n in _names(u) if n in known and (n == u.id or uses[n] == 1)), None)
+            for u in self.recordings(part)
+        ]
+
+    def _require(
         self, part: str, by_id: Mapping[str, Found], parameter: str, *, partly: bool = False
-    ) -> list[Found | None]:
-        utterances = self.recordings(part)
-        found = [_entry_for(utterance, by_id) for utterance in utterances]
-        missing = [u.id for u, entry in zip(utterances, found, strict=True) if entry is None]
+    ) -> list:
+        found = self._entries(part, by_id)
+        pairs = zip(self.recordings(part), found, strict=True)
+        missing = [utterance.id for utterance, entry in pairs if entry is None]
         if missing and (not partly or len(missing) == len(found)):
             raise InputError(
                 f"{parameter} ({getattr(self._read, parameter)}) has nothing for {len(missing)}"
@@ -103,35 +136,66 @@ class ImportStages(DataStages):
         return found
 
 
-def _entry_for(utterance: Utterance, by_id: Mapping[str, Found]) -> Found | None:
-    """By the utterance's id, or by as much of its file's path as the key gives."""
+def _names(utterance: Utterance) -> list[str]:
     folders = utterance.audio.with_suffix("").parts
-    names = [utterance.id, *("/".join(folders[-depth:]) for depth in (3, 2))]
-    return next((by_id[name] for name in names if name in by_id), None)
+    return list(dict.fromkeys([utterance.id, *("/".join(folders[-n:]) for n in (3, 2, 1))]))
+
+
+def _language_factor(lists: Sequence[Sequence[ListEntry]]) -> float:
+    """What makes the language scores rank hypotheses, under our default weights, as given.
+
+    Kaldi writes them unscaled without saying what weight it used, and HTK writes them scaled.
+    """
+    pairs = [pair for entries in lists for pair in pairwise(entries)]
+    gaps = np.reshape(
+        [(a.acoustic - b.acoustic, a.language - b.language) for a, b in pairs], (-1, 2)
+    )
+    scale = Weights().acoustic_scale
+    weights = sorted(range(1, 31), key=lambda weight: abs(weight - 1 / scale))
+    return scale * min(weights, key=lambda weight: np.count_nonzero(gaps @ [1, weight] < -0.1))
+
+
+def _require_within(where: str, last: int, frames: int) -> None:
+    if last > frames + _SPARE_FRAMES:
+        raise InputError(
+            f"{where} ends at {last * FRAME_SECONDS:.2f} s, but its audio lasts only"
+            f" {frames * FRAME_SECONDS:.2f} s. Give times in seconds from the utterance's start."
+        )
 
 
 def _segments(
-    intervals: Sequence[Interval], words: Words, lexicon: Lexicon, frames: int, where: str
+    source: str,
+    u: Utterance,
+    frames: int,
+    intervals: list[Interval],
+    words: Words,
+    lexicon: Lexicon,
 ) -> np.ndarray:
     """Phones in frames, with silence in any gaps, and each tied to its word where that is clear."""
+    if not intervals:
+        return np.empty((0, 4), np.int32)
+    begin, finish = intervals[0].start, intervals[-1].end
+    in_recording = begin > u.start - FRAME_SECONDS and finish > (frames + 3) * FRAME_SECONDS
+    offset = u.start * in_recording
+    _require_within(f"{source}: {u.id}", round((finish - offset) / FRAME_SECONDS), frames)
     rows: list[list[int]] = []
     reached = 0
     for label, start, end in intervals:
-        if label not in lexicon.phone_numbers:
-            raise InputError(f"{where} has the phone {label}, which no word of the lexicon has.")
-        first, last = round(start / FRAME_SECONDS), round(end / FRAME_SECONDS)
-        if last > frames + _SPARE_FRAMES:
+        if (phone := phone_number(label, lexicon.phones)) is None:
             raise InputError(
-                f"{where} has a phone that ends at {end:.2f} s, after the utterance's"
-                f" {frames * FRAME_SECONDS:.2f} s. Times must count from the utterance's start."
+                f"{source}: {u.id} has the phone {label}, which no word of the lexicon has."
+                " Give phone times, not word times, and the lexicon that they were made with."
             )
-        for phone, until in ((SILENCE, first), (lexicon.phone_numbers[label], last)):
-            if min(until, frames) > reached:
-                rows.append([phone, reached, reached := min(until, frames), -1])
+        for said, time in ((SILENCE, start), (phone, end)):
+            if (until := min(round((time - offset) / FRAME_SECONDS), frames)) > reached:
+                if said == SILENCE and rows and rows[-1][0] == SILENCE:
+                    reached = rows.pop()[1]  # a short pause and a silence are one segment here
+                rows.append([said, reached, until, -1])
+                reached = until
     segments = np.array(rows, np.int32).reshape(-1, 4)
     spoken = segments[:, 0] != SILENCE
-    said = tuple(lexicon.phones[phone] for phone in segments[spoken, 0].tolist())
-    segments[spoken, 3] = _word_positions(said, words, lexicon)
+    names = tuple(lexicon.phones[phone] for phone in segments[spoken, 0].tolist())
+    segments[spoken, 3] = _word_positions(names, words, lexicon)
     return segments
 
 

@@ -1,13 +1,10 @@
 """Phone times from another aligner, whatever the format."""
 
-from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
 from workbench.errors import InputError
 from workbench.formats.ctm import read_ctm
 from workbench.formats.htk_labels import phone_level, read_labels, read_mlf
-from workbench.formats.labels import our_phone_names
 from workbench.formats.textgrid import read_textgrid
 from workbench.records.hypothesis import Interval
 
@@ -21,7 +18,7 @@ def read_alignments(path: Path) -> dict[str, list[Interval]]:
     In a folder, a file that holds one utterance is known by its relative path, less the suffix.
     """
     if not path.is_dir():
-        return with_our_phones(_read_file(path, path.stem))
+        return _read_file(path, path.stem)
     files = sorted(file for file in path.rglob("[!.]*") if file.is_file())
     for suffix in _SUFFIXES:
         alignments: dict[str, list[Interval]] = {}
@@ -32,18 +29,8 @@ def read_alignments(path: Path) -> dict[str, list[Interval]]:
                 if alignments.setdefault(name if len(found) == 1 else id, phones) is not phones:
                     raise InputError(f"{file}: {id!r} is aligned in another file too. Keep one.")
         if alignments:
-            return with_our_phones(alignments)
+            return alignments
     raise InputError(f"{path} holds no alignments. Expected {', '.join(_SUFFIXES)} files.")
-
-
-def with_our_phones(alignments: Mapping[str, list[Interval]]) -> dict[str, list[Interval]]:
-    """Rename the phones, and drop those that take no time, such as a skipped short pause."""
-    names = our_phone_names(phone.label for phones in alignments.values() for phone in phones)
-    renamed = cache(lambda phone: phone._replace(label=names[phone.label]))
-    return {
-        id: [renamed(phone) for phone in phones if phone.end > phone.start]
-        for id, phones in alignments.items()
-    }
 
 
 def _read_file(path: Path, name: str) -> dict[str, list[Interval]]:

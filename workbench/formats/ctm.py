@@ -38,15 +38,17 @@ def read_ctm(path: Path) -> dict[str, list[Interval]]:
     }
 
 
-def write_ctm(path: Path, intervals: Mapping[str, Sequence[Interval]]) -> None:
-    """Write in the order that sclite needs. Spaces in an id become underscores."""
-    by_id = sorted(("_".join(id.split()), sequence) for id, sequence in intervals.items())
-    lines = (
-        f"{id} 1 {start:.3f} {end - start:.3f} {label}\n"
-        for id, sequence in by_id
-        for label, start, end in sequence
+def ctm_text(rows: Mapping[str, Sequence[tuple]]) -> str:
+    """From each id's labels, starts, ends and any confidences, in the order that sclite needs."""
+    return "".join(
+        f"{id} 1 {start:.3f} {end - start:.3f} {label}{''.join(f' {c:.3f}' for c in confidence)}\n"
+        for id in sorted(rows)
+        for label, start, end, *confidence in rows[id]
     )
-    path.write_text("".join(lines), encoding="utf-8", newline="\n")
+
+
+def write_ctm(path: Path, rows: Mapping[str, Sequence[tuple]]) -> None:
+    path.write_bytes(ctm_text(rows).encode())
 
 
 def _interval(fields: str) -> Interval:

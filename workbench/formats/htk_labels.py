@@ -6,7 +6,6 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from workbench.errors import InputError
-from workbench.formats.labels import split_context
 from workbench.formats.text import read_lines
 from workbench.records.hypothesis import Interval
 
@@ -71,7 +70,7 @@ def word_level(labels: list[Label]) -> list[str]:
 
 
 def phone_level(labels: list[Label], where: str) -> list[Interval]:
-    """The shortest units, without their contexts."""
+    """The shortest units."""
     phones = []
     for start, end, ((name, _), *_) in labels:
         if start is None or end is None or end < start:
@@ -79,16 +78,18 @@ def phone_level(labels: list[Label], where: str) -> list[Interval]:
                 f"{where}: the label {name!r} needs a start and a later end, in whole units of "
                 "100 ns. HVite writes them unless it is given '-o T'."
             )
-        phones.append(Interval(split_context(name)[1], start, end))
+        phones.append(Interval(name, start, end))
     return phones
 
 
-def unquote(string: str) -> str:
+def unquote(string: str, quotes: str = "\"'") -> str:
     """The name that an HTK string stands for. HTK writes bytes beyond ASCII in octal."""
-    if len(string) > 1 and string[0] == string[-1] and string[0] in "\"'":
+    if len(string) > 1 and string[0] == string[-1] and string[0] in quotes:
         string = string[1:-1]
+    if "\\" not in string:
+        return string
     return re.sub(
-        rb"\\(?:([0-3][0-7]{2})|(.))",
+        rb"\\(?:([0-3][0-7]{2})|([^0-9A-Za-z]))",
         lambda escape: escape[2] or bytes([int(escape[1], 8)]),
         string.encode(),
     ).decode(errors="backslashreplace")

@@ -2,44 +2,36 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
-from workbench.formats.text import fold_word, is_mark
+from workbench.formats.text import VARIANT_NUMBER, fold_word, is_mark
 from workbench.records.corpus import Words
-from workbench.records.lexicon import SILENCE_NAME
+from workbench.records.lexicon import SILENCE
 
 MARKS = {"<S>", "</S>", "<SIL>", "<EPS>", "!SIL", "!NULL", "!ENTER", "!EXIT"}
 MARKS |= {"SENT-START", "SENT-END", "!SENT_START", "!SENT_END"}
 """Sentence ends and pauses, which no one would count as words."""
 
-_SILENCES = MARKS | {"", "SIL", "SP", "PAU", "H#", "SILB", "SILE", "SILENCE", "<P:>", "SPN", "NSN"}
+_SILENCES = MARKS | {"", "SIL", "SP", "PAU", "H#", "SILB", "SILE", "SILENCE", "SPN", "NSN"}
 _NOT_WORDS = MARKS | {"SIL", "SP"}
-_ARPABET = re.compile(
-    r"(A[AEHOWXY]|AXR|E[HLMNRY]|I[HXY]|O[WY]|U[HWX])[012]?|[BDFGKLMNPQRSTVWYZ]"
-    r"|[CDHJSTWZ]H|NG|[DN]X|HV"
-)
-_CONTEXT = re.compile(r"(?:([^-+]+)-)?([^-+]+)(?:\+([^-+=]+)(?:=.*)?)?")
+# HTK's l-c+r, HTS's ll^l-c+r=rr@..., and Kaldi's place in the word.
+_DECORATED = re.compile(r"(?:[^-+]+-)?([^-+]+?)(?:_[BIES])?(?:\+[^-+=]+(?:=.*)?)?")
 
 
 def recognised_words(labels: Iterable[str]) -> Words:
     """A recogniser's output in capitals, without its marks, silences and noises."""
-    return tuple(w for w in map(fold_word, labels) if w not in _NOT_WORDS and not is_mark(w))
+    words = (VARIANT_NUMBER.sub("", fold_word(label)) for label in labels)
+    return tuple(word for word in words if word not in _NOT_WORDS and not is_mark(word))
 
 
-def split_context(model: str) -> tuple[str | None, str, str | None]:
-    """The left, centre and right phones of HTK's ``l-c+r`` or HTS's ``ll^l-c+r=rr@...``."""
-    match = _CONTEXT.fullmatch(model)
-    return (match[1], match[2], match[3]) if match else (None, model, None)
-
-
-def our_phone_names(labels: Iterable[str]) -> dict[str, str]:
-    """Each label as a lexicon spells it.
-
-    Case and digits matter in other phone sets, so they go only when the set is ARPAbet: wholly,
-    or but for stray labels where a vowel such as ``AA1`` gives it away.
-    """
-    bare = {label: re.sub(r"(?<=.)_[BIES]$", "", label) for label in set(labels)}
-    spoken = {label: name for label, name in bare.items() if name.upper() not in _SILENCES}
-    arpabet = {label: name for label, name in spoken.items() if _ARPABET.fullmatch(name.upper())}
-    if arpabet == spoken or any(name.isupper() and name[-1] == "1" for name in arpabet.values()):
-        spoken |= {label: name.upper().rstrip("012") for label, name in arpabet.items()}
-    return dict.fromkeys(bare, SILENCE_NAME) | spoken
+@lru_cache(maxsize=100_000)
+def phone_number(label: str, phones: tuple[str, ...]) -> int | None:
+    """Which of a lexicon's phones another system's label means, if any."""
+    bare = match[1] if (match := _DECORATED.fullmatch(label)) else label
+    names = [label, bare]
+    if all(map(str.isupper, phones)):  # in other sets, case and digits tell phones apart
+        names += [bare.upper(), bare.upper().rstrip("012")]
+    if name := next((name for name in names if name in phones), None):
+        return phones.index(name)
+    noise = is_mark(bare) or re.fullmatch(r"\+.+\+", bare)
+    return SILENCE if noise or bare.upper() in _SILENCES else None

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from workbench.errors import InputError
-from workbench.formats.text import VARIANT_NUMBER, fold_word, is_mark, read_lines
+from workbench.formats.htk_labels import unquote
+from workbench.formats.text import VARIANT_NUMBER, fold_word, is_mark, placed_lines, read_text
 from workbench.records.lexicon import SILENCE_NAME, Lexicon, Pronunciation
 
 _ARPABET = re.compile(
@@ -20,23 +21,22 @@ _NOT_SPEECH = re.compile(r"sil|sp|SIL|SP|spn|nsn|SPN|NSN|\+.+\+")
 _FRACTION = re.compile(r"[0-9]*[.,][0-9]+|[0-9.]+[eE][-+][0-9]+")
 _QUOTED = re.compile(r'(?<!\S)"([^"\t]+)"(?!\S)')
 _HTK_OUTPUT_SYMBOL = re.compile(r"^\[[^]]*\]")
-_HTK_ESCAPE = re.compile(rb"\\([0-3][0-7]{2}|[^0-9A-Za-z])")
 
 
 def read_lexicon(path: Path) -> Lexicon:
     """Every spoken word of a file with a word and its phones on each line."""
-    return parse_lexicon(read_lines(path), str(path))
+    return parse_lexicon(read_text(path), str(path))
 
 
-def parse_lexicon(lines: Iterable[tuple[str, str]], name: str) -> Lexicon:
-    """The lexicon in some lines, each paired with its place for messages."""
+@lru_cache(maxsize=1)  # a corpus's words are matched against it, and then pronounced by it
+def parse_lexicon(text: str, name: str) -> Lexicon:
     entries, problems = [], []
-    for origin, line in lines:
+    for origin, line in placed_lines(text, name):
         line = unicodedata.normalize("NFC", _QUOTED.sub(r"\1", _COMMENT.sub("", line)))
         if not line:
             continue
         head, *rest = line.split(maxsplit=1)
-        word = fold_word(VARIANT_NUMBER.sub("", _unescape(head)))
+        word = fold_word(VARIANT_NUMBER.sub("", unquote(head, quotes="")))
         fields = _HTK_OUTPUT_SYMBOL.sub("", "".join(rest)).split()
         if is_mark(word):
             continue
@@ -59,14 +59,6 @@ def parse_lexicon(lines: Iterable[tuple[str, str]], name: str) -> Lexicon:
     for word, phones in spoken:
         variants.setdefault(word, {})[tuple(names[phone] for phone in phones)] = None
     return Lexicon({word: tuple(distinct) for word, distinct in variants.items()})
-
-
-def _unescape(word: str) -> str:
-    """Undo HTK's escapes: ``\\'EM``, and bytes in octal."""
-    if "\\" not in word:
-        return word
-    plain = _HTK_ESCAPE.sub(lambda m: bytes([int(m[1], 8)]) if m[1][1:] else m[1], word.encode())
-    return plain.decode(errors="replace")
 
 
 def _phones(fields: list[str], weighted: bool) -> list[str]:

@@ -2,11 +2,11 @@
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from workbench.errors import InputError
-from workbench.formats.alignments import read_alignments, with_our_phones
+from workbench.formats.ctm import read_ctm
 from workbench.formats.htk_labels import Label, phone_level, read_mlf, word_level
 from workbench.formats.labels import recognised_words
 from workbench.formats.text import read_lines
@@ -43,16 +43,11 @@ def _check_length(path: Path, id: str, length: int) -> None:
 
 
 def _read_htk(path: Path) -> dict[str, list[ListEntry]]:
-    entries = {}
+    lists = {}
     for id, alternatives in read_mlf(path).items():
         _check_length(path, id, len(alternatives))
-        for rank, labels in enumerate(alternatives):
-            entries[id, rank] = _htk_entry(labels, f"{path}, entry {id}")
-    phones = with_our_phones({str(key): e.phones for key, e in entries.items() if e.phones})
-    lists = defaultdict(list)
-    for key, entry in entries.items():
-        lists[key[0]].append(replace(entry, phones=phones.get(str(key))))
-    return dict(lists)
+        lists[id] = [_htk_entry(labels, f"{path}, entry {id}") for labels in alternatives]
+    return lists
 
 
 def _htk_entry(labels: list[Label], where: str) -> ListEntry:
@@ -81,7 +76,7 @@ def _read_kaldi(prefix: str) -> dict[str, list[ListEntry]]:
         _check_length(path, id, len(ranked[id]))
 
     acoustic, language = (_log_scores(Path(f"{prefix}.{kind}_cost")) for kind in ("ac", "lm"))
-    phones = read_alignments(ctm) if ctm.exists() else {}
+    phones = read_ctm(ctm) if ctm.exists() else {}
     tables = {"ac_cost": acoustic.keys(), "lm_cost": language.keys(), "phones.ctm": phones.keys()}
     for name, keys in tables.items():
         if (missing := words.keys() - keys) and Path(f"{prefix}.{name}").exists():

@@ -12,7 +12,7 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.formats.htk_labels import STRING, quote, unquote
-from workbench.formats.labels import our_phone_names, recognised_words, split_context
+from workbench.formats.labels import phone_number, recognised_words
 from workbench.formats.text import read_text
 from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lattice import NULL, Lattice
@@ -36,10 +36,11 @@ class _Arc(NamedTuple):
     language: float = 0.0
 
 
-def read_slf(path: Path, phone_names: Sequence[str]) -> Lattice:
+def read_slf(path: Path, phone_names: tuple[str, ...]) -> Lattice:
     """Read a lattice, with an arc for each phone of the links that give phone times (``d=``).
 
     Scores become natural logarithms. The header's scales and word penalty are not applied.
+    Every context is silence, until ``timed_lattice`` finds the neighbours.
     """
     text = read_text(path)
     try:
@@ -62,11 +63,7 @@ def write_slf(path: Path, lattice: Lattice, phone_names: Sequence[str], utteranc
     durations = (lattice.ends - lattice.starts) * FRAME_SECONDS
 
     def segment(arc: int) -> str:
-        left, right = lattice.left[arc], lattice.right[arc]
-        model = phone_names[lattice.phone[arc]]
-        model = model if left == NULL else f"{phone_names[left]}-{model}"
-        model = model if right == NULL else f"{model}+{phone_names[right]}"
-        return f":{model},{durations[arc]:.2f},{lattice.acoustic[arc]}"
+        return f":{phone_names[lattice.phone[arc]]},{durations[arc]:.2f},{lattice.acoustic[arc]}"
 
     lines = ["VERSION=1.0", f"UTTERANCE={quote(utterance_id)}"]
     lines += [f"start=0 end={len(nodes) - 1}", f"N={len(nodes)} L={len(links)}"]
@@ -219,32 +216,19 @@ def _sorted_and_trimmed(
     return {node: times[node] for node in rank if node in alive}, arcs
 
 
-def _lattice(times: dict[int, int], arcs: list[_Arc], phone_names: Sequence[str]) -> Lattice:
-    phones = {name: number for number, name in enumerate(phone_names)}
-    contexts = {
-        model: (None, model, None) if model in phones else split_context(model)
-        for model in {arc.model for arc in arcs if arc.model}
-    }
-    ours = our_phone_names(name for names in contexts.values() for name in names if name)
-    phones = {theirs: phones[name] for theirs, name in ours.items() if name in phones} | phones
-    if unknown := sorted({centre for _, centre, _ in contexts.values()} - phones.keys()):
+def _lattice(times: dict[int, int], arcs: list[_Arc], phone_names: tuple[str, ...]) -> Lattice:
+    phones = {arc.model: phone_number(arc.model, phone_names) for arc in arcs if arc.model}
+    if unknown := sorted(model for model, number in phones.items() if number is None):
         raise ValueError(f"the lexicon has no phones {unknown}. Use the recogniser's lexicon.")
-    models = {m: [phones.get(name or "", NULL) for name in names] for m, names in contexts.items()}
-    no_model = [NULL] * 3
     nodes = {node: number for number, node in enumerate(times)}
     words = {word: n for n, word in enumerate(sorted({arc.word for arc in arcs if arc.word}))}
     rows = [
-        (
-            nodes[source],
-            nodes[target],
-            words[word] if word else NULL,
-            *models.get(model or "", no_model),
-        )
+        (nodes[source], nodes[target], phones.get(model or "", NULL), words.get(word or "", NULL))
         for source, target, model, word, _, _ in arcs
     ]
-    source, target, word, left, phone, right = np.array(rows, np.int32).T.copy()
+    source, target, phone, word = np.array(rows, np.int32).T.copy()
     acoustic, language = np.array([arc[-2:] for arc in arcs], np.float64).T.copy()
-    frames = np.array(list(times.values()), np.int32)
+    frames, silent = np.array(list(times.values()), np.int32), np.full_like(phone, SILENCE)
     return Lattice(
-        tuple(words), frames, source, target, phone, left, right, word, acoustic, language
+        tuple(words), frames, source, target, phone, silent, silent, word, acoustic, language
     )

@@ -41,8 +41,12 @@ def read_text(path: Path) -> str:
 
 def read_lines(path: Path) -> list[tuple[str, str]]:
     """Each line that is not blank, stripped, after its ``file:line`` for messages."""
-    lines = enumerate(map(str.strip, read_text(path).split("\n")), start=1)
-    return [(f"{path}:{number}", line) for number, line in lines if line]
+    return placed_lines(read_text(path), str(path))
+
+
+def placed_lines(text: str, name: str) -> list[tuple[str, str]]:
+    lines = enumerate(map(str.strip, text.split("\n")), start=1)
+    return [(f"{name}:{number}", line) for number, line in lines if line]
 
 
 def unreadable(path: Path, error: Exception) -> InputError:

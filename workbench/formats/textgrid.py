@@ -32,11 +32,18 @@ def read_textgrid(path: Path) -> dict[str, list[Interval]]:
         ) from None
 
 
-def write_textgrid(path: Path, tiers: Mapping[str, Sequence[Interval]], seconds: float) -> None:
-    """Write a tier for each name. Gaps become empty intervals, as Praat requires."""
-    seconds = max([seconds, *(interval.end for tier in tiers.values() for interval in tier)])
-    grid = Textgrid(0, seconds)
+def write_textgrid(
+    path: Path, tiers: Mapping[str, Sequence[Interval]], seconds: float, offset: float = 0.0
+) -> None:
+    """Write a tier for each name, ``offset`` seconds into a recording, with its gaps filled."""
+    ends = (interval.end for tier in tiers.values() for interval in tier)
+    first, last = round(offset, 6), round(offset + max([seconds, *ends]), 6)
+    grid = Textgrid(first, last)
     for name, intervals in tiers.items():
-        entries = [(start, end, label) for label, start, end in intervals if end > start]
-        grid.addTier(IntervalTier(name, entries, 0, seconds))
+        entries = [
+            (round(offset + start, 6), round(offset + end, 6), label)
+            for label, start, end in intervals
+            if end > start
+        ]
+        grid.addTier(IntervalTier(name, entries, first, last))
     grid.save(str(path), format="long_textgrid", includeBlankSpaces=True)

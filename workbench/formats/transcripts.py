@@ -41,10 +41,13 @@ def read_transcripts(path: Path) -> dict[str, Words]:
     return transcripts
 
 
+def trn_text(transcripts: Mapping[str, Words]) -> str:
+    """sclite's ``words (id)`` lines."""
+    return "".join(" ".join([*words, f"({id})\n"]) for id, words in transcripts.items())
+
+
 def write_trn(path: Path, transcripts: Mapping[str, Words]) -> None:
-    """Write sclite's ``words (id)`` lines."""
-    lines = (" ".join([*words, f"({id})\n"]) for id, words in transcripts.items())
-    path.write_text("".join(lines), encoding="utf-8", newline="\n")
+    path.write_bytes(trn_text(transcripts).encode())
 
 
 def _words(tokens: list[str]) -> Words:

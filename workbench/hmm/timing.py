@@ -8,11 +8,12 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.hmm.alignment import Transcripts
-from workbench.hmm.model import AcousticModel, contexts_of
+from workbench.hmm.model import AcousticModel
 from workbench.records.corpus import Words
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import NULL, Lattice
 from workbench.records.lexicon import SILENCE
+from workbench.search.decoder import Weights
 
 
 def timed_list(
@@ -35,37 +36,46 @@ def timed_lattice(
         assert model is not None, "only a lattice with all its phone times needs no model"
         words = () if word == NULL else (lattice.words[word],)
         segments = _segments(model, aligner, values[start:end], words)
-        ends = (start + segments[:, 2:3]).astype(np.int32)
-        return np.hstack([contexts_of(segments[:, 0]), ends]).tolist()
+        return [[phone, start + last] for phone, _, last, _ in segments.tolist()]
 
     # New nodes go before the last one, which must stay last.
     times, final = lattice.times.clip(max=len(values)).tolist(), len(lattice.times) - 1
     last_time = times.pop()
-    rows, copied = [], []
+    rows = []
     for arc in range(len(lattice)):
         source, target = int(lattice.source[arc]), int(lattice.target[arc])
         start, end = times[source], last_time if target == final else times[target]
-        pieces = [[lattice.left[arc], lattice.phone[arc], lattice.right[arc], end]]
-        if end == start:
-            pieces[0][1] = NULL
-        elif lattice.phone[arc] == NULL:
+        pieces = [[lattice.phone[arc] if end > start else NULL, end]]
+        if end > start and lattice.phone[arc] == NULL:
             pieces = segments_of(int(lattice.word[arc]), start, end)
-        for number, (left, phone, right, time) in enumerate(pieces):
+        for number, (phone, time) in enumerate(pieces):
             onward = -1 if target == final else target
             if number < len(pieces) - 1:
                 onward = len(times)
                 times.append(time)
-            rows.append((source, onward, left, phone, right, number == 0))
-            copied.append(arc)
+            rows.append((arc, source, onward, phone, number == 0))
             source = onward
-    sources, targets, lefts, phones, rights, first = np.array(rows, np.int32).T.copy()
-    spread = lattice.take(np.array(copied))
-    return Lattice(
-        lattice.words, np.array([*times, last_time], np.int32),
-        sources, np.where(targets < 0, np.int32(len(times)), targets), phones, lefts, rights,
-        np.where(first, spread.word, np.int32(NULL)),
-        first * spread.acoustic, first * spread.language,
+    arcs, sources, targets, phones, first = np.array(rows, np.int32).T.copy()
+    targets[targets < 0] = len(times)
+    cut = replace(
+        lattice, times=np.array([*times, last_time], np.int32), source=sources, target=targets,
+        phone=phones, word=np.where(first, lattice.word[arcs], np.int32(NULL)),
+        acoustic=first * lattice.acoustic[arcs], language=first * lattice.language[arcs],
     )  # fmt: skip
+    table = np.array([sources, targets, phones])
+    scores = Weights().of_arcs(cut)
+    after = _likeliest_before(table[[1, 0, 2], ::-1], scores[::-1])[::-1].copy()
+    return replace(cut, left=_likeliest_before(table, scores), right=after)
+
+
+def _likeliest_before(arcs: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """For each column of source, target and phone, the last phone on the best path up to it."""
+    best = {arcs[0, 0]: (0.0, SILENCE)}
+    for (source, target, phone), score in zip(arcs.T.tolist(), scores.tolist(), strict=True):
+        total, previous = best[source]
+        arriving = (total + score, previous if phone == NULL else phone)
+        best[target] = max(best.get(target, arriving), arriving)
+    return np.array([best[source][1] for source in arcs[0].tolist()], np.int32)
 
 
 def _segments(

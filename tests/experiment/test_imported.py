@@ -1,0 +1,189 @@
+"""Our own first pass, written out as other recognisers write theirs, and taken back in."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from workbench import Experiment, InputError, Recogniser
+from workbench.experiment.exports import export, word_times
+from workbench.formats.ctm import write_ctm
+from workbench.records.lattice import NULL
+from workbench.search.decoder import Weights
+from workbench.search.paths import best_path
+
+
+@pytest.fixture(scope="module")
+def own(small):
+    return Experiment(**small, refit=False, n_best=10)
+
+
+@pytest.fixture(scope="module")
+def given(own, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("aligned")
+    export(own, "ctm", folder, split="train")
+    return own.replace(alignments=folder / "phones.ctm")
+
+
+def about_as_good(experiment, own, system="hybrid"):
+    """Within five points: the test set has only some 150 words."""
+    found, expected = experiment.score(system), own.score(system)
+    return found.errors - expected.errors <= 0.05 * expected.total_words
+
+
+def htk_lines(hypothesis, phones, *, scale=None):
+    """Triphone names in lower case, a skipped short pause after each word, and scores if scaled."""
+    names = [phones[phone].lower() for phone in hypothesis.phones]
+    lines, previous = [], -1
+    for i, (_, start, end, word) in enumerate(hypothesis.segments.tolist()):
+        model = f"{names[i - 1]}-{names[i]}" if i and word >= 0 else names[i]
+        line = f"{start}00000 {end}00000 {model}"
+        if scale:
+            line += f" {hypothesis.acoustic * (i == 0)}"
+            if word < 0 or word != previous:
+                label = hypothesis.words[word].lower() if word >= 0 else "<s>"
+                line += f" {label} {scale * hypothesis.language * (i == 0)}"
+        lines += [f"{start}00000 {start}00000 sp"] * (word != previous and i > 0) + [line]
+        previous = word
+    return "\n".join(lines) + "\n"
+
+
+def ranked(own, split):
+    """Lists in the order of a language weight of 12 and no word penalty."""
+    lists = own.rule.lists(own.decoded(split).lattices, Weights())
+    return list(zip(own.recordings(split), lists, strict=True))
+
+
+def write_kaldi(own, split, folder, *, times):
+    entries = {f"{u.id}-{n}": h for u, hs in ranked(own, split) for n, h in enumerate(hs, 1)}
+    tables = {
+        "words": lambda h: " ".join(h.words).lower(),
+        "ac_cost": lambda h: -h.acoustic,
+        "lm_cost": lambda h: -h.language,
+    }
+    for name, cell in tables.items():
+        text = "".join(f"{key} {cell(h)}\n" for key, h in entries.items())
+        (folder / f"{split}.{name}").write_text(text)
+    if times:
+        names = tuple(f"{name}_S" for name in own.phones)
+        intervals = {key: h.phone_intervals(names) for key, h in entries.items()}
+        write_ctm(folder / f"{split}.phones.ctm", intervals)
+    return folder / split
+
+
+def write_mlf(own, split, folder):
+    entries = (
+        f'"*/{u.id}.rec"\n' + "///\n".join(htk_lines(h, own.phones, scale=12) for h in hs) + ".\n"
+        for u, hs in ranked(own, split)
+    )
+    (folder / f"{split}.mlf").write_text("#!MLF!#\n" + "".join(entries))
+    return folder / f"{split}.mlf"
+
+
+@pytest.mark.parametrize("kind", ["ctm", "textgrid", "lab", "mlf"])
+def test_alignments_come_back_unchanged(own, kind, tmp_path):
+    pairs = list(zip(own.recordings("train"), own.alignments("train"), strict=True))
+    source = {"ctm": tmp_path / "phones.ctm", "mlf": tmp_path / "all.mlf"}.get(kind, tmp_path)
+    if kind == "lab":
+        (tmp_path / "elsewhere").mkdir()
+        for u, h in pairs:
+            (tmp_path / "elsewhere" / f"{u.id}.lab").write_text(htk_lines(h, own.phones))
+    elif kind == "mlf":
+        entries = (f'"*/{u.id}.lab"\n{htk_lines(h, own.phones)}.\n' for u, h in pairs)
+        source.write_text("#!MLF!#\n" + "".join(entries))
+    else:
+        export(own, kind, tmp_path, split="train")
+    back = own.replace(alignments=source).given_alignments("train").utterances
+    for (_, expected), found in zip(pairs, back, strict=True):
+        assert found.word_intervals() == expected.word_intervals()
+        assert np.array_equal(found.segments[:-1], expected.segments[:-1])
+
+
+def test_given_alignments_train_a_first_pass_as_good_as_a_flat_start(own, given):
+    assert about_as_good(given, own, "hmm")
+
+
+@pytest.mark.parametrize("kind", ["kaldi", "mlf"])
+def test_lists_with_phone_times_come_back_unchanged(own, given, kind, tmp_path):
+    write = write_mlf if kind == "mlf" else lambda *place: write_kaldi(*place, times=True)
+    imported = given.replace(test_lists=write(own, "test", tmp_path))
+    for (_, expected), found in zip(ranked(own, "test"), imported.n_best("test"), strict=True):
+        for before, after in zip(expected, found, strict=True):
+            assert before.words == after.words
+            assert np.array_equal(before.segments, after.segments)
+            assert (after.acoustic, after.language) == pytest.approx(
+                (before.acoustic, before.language)
+            )
+    assert imported.hypotheses("hmm") == {u.id: hs[0].words for u, hs in ranked(own, "test")}
+
+
+@pytest.mark.parametrize("times", [True, False])
+def test_lists_are_rescored_about_as_well_as_our_own(own, given, times, tmp_path):
+    lists = {f"{s}_lists": write_kaldi(own, s, tmp_path, times=times) for s in ("dev", "test")}
+    imported = given.replace(**lists)
+    assert all(len(h.segments) for entries in imported.n_best("test") for h in entries)
+    assert about_as_good(imported, own)
+
+
+def test_without_dev_lists_the_notes_say_where_the_weights_came_from(own, given, tmp_path):
+    untuned = given.replace(test_lists=write_kaldi(own, "test", tmp_path, times=True))
+    tuned = untuned.replace(tune_on_test=True)
+    for experiment, note in ((untuned, "untuned"), (tuned, "tuned on the test set")):
+        assert note in " ".join(experiment.notes())
+        assert about_as_good(experiment, own)
+    Recogniser.of(tuned).save(tmp_path)
+    with pytest.raises(InputError, match="another recogniser's lists"):
+        Recogniser.load(tmp_path).transcribe(own.recordings("test"))
+
+
+@pytest.mark.parametrize("times", [True, False])
+def test_lattices_keep_their_paths_and_gain_phones_in_context(own, given, times, tmp_path):
+    if times:
+        export(own, "slf", tmp_path)
+    for u, entries in () if times else ranked(own, "test"):
+        nodes, links = ["I=0 t=0"], []
+        for h in entries:  # a chain of words for each hypothesis, with pauses between them
+            source, scores = 0, f"a={h.acoustic} l={h.language}"
+            steps = [step for w, a, b in h.word_intervals() for step in (("<sil>", a), (w, b))]
+            for word, time in [*steps, ("</s>", h.ends[-1] / 100)]:
+                links.append(f"J={len(links)} S={source} E={len(nodes)} W={word} {scores}")
+                source, scores = len(nodes), ""
+                nodes.append(f"I={len(nodes)} t={time}")
+        lines = [f"N={len(nodes)} L={len(links)}", *nodes, *links]
+        (tmp_path / f"{u.id}.lat").write_text("\n".join(lines))
+    imported = given.replace(test_lists=tmp_path, rescoring="lattice")
+    assert imported.hypotheses("hmm") == {u.id: hs[0].words for u, hs in ranked(own, "test")}
+    for lattice in imported.decoded("test").lattices:
+        assert np.array_equal(lattice.phone != NULL, lattice.ends > lattice.starts)
+        path = lattice.take(best_path(lattice, Weights().of_arcs(lattice)))
+        path = path.take(path.phone != NULL)
+        assert path.left.tolist() == [0, *path.phone[:-1]]
+        assert path.right.tolist() == [*path.phone[1:], 0]
+    assert about_as_good(imported, own)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "replacement", "message"),
+    [
+        ("voice", "talker", "has nothing for .* talker"),
+        (" IY", " QQ", "the phone QQ"),
+        (r"(\d)\.(\d\d)0", r"\1\2", "in seconds"),
+    ],
+)
+def test_alignments_that_do_not_fit_are_refused(given, pattern, replacement, message, tmp_path):
+    text = Path(given.parameters.alignments).read_text()
+    (tmp_path / "bad.ctm").write_text(re.sub(pattern, replacement, text))
+    with pytest.raises(InputError, match=message):
+        given.replace(alignments=tmp_path / "bad.ctm").given_alignments("train")
+
+
+def test_words_that_consensus_adds_get_times(own):
+    decision = next(d for d in own.decisions("hmm", "test") if len(d.words) > 2)
+    for words in (("?", "!", *decision.words[1:]), (decision.words[0], "?", *decision.words[1:])):
+        timed = word_times(replace(decision, words=words))
+        assert tuple(word.label for word in timed) == words
+        edges = np.ravel([word[1:] for word in timed])
+        assert (np.diff(edges) >= 0).all() and (np.diff(edges)[::2] > 0).all()
+        assert timed[-1] == decision.best.word_intervals()[-1]

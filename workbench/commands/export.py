@@ -1,0 +1,51 @@
+"""``workbench export``"""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from workbench.commands.align import Out, Overwrite
+from workbench.errors import InputError
+
+
+def export(
+    run: Annotated[Path, typer.Argument(help="A run folder, whose corpus is still in place.")],
+    format: Annotated[
+        Literal["ctm", "textgrid", "trn", "slf", "libsvm"],
+        typer.Option(case_sensitive=False, help="slf is lattices, and libsvm segmental features."),
+    ],
+    out: Out,
+    system: Annotated[str, typer.Option(help="hmm, svm or rvm, hybrid or oracle.")] = "hybrid",
+    split: Annotated[
+        Literal["train", "dev", "test"], typer.Option(help="train gives forced alignments.")
+    ] = "test",
+    overwrite: Overwrite = False,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Run the Python files that the run's settings name.")
+    ] = False,
+) -> None:
+    """Write a run's results in other tools' formats."""
+    from workbench.experiment import exports
+    from workbench.experiment.experiment import Experiment
+    from workbench.experiment.parameter_types import PLUG_INS, file_named_by
+    from workbench.experiment.recogniser import Recogniser
+    from workbench.experiment.settings_file import read_settings
+    from workbench.formats.text import read_text
+    from workbench.formats.transcripts import trn_text
+
+    Recogniser.load(run)  # refuses what is no run, or is of a newer format
+    experiment = Experiment(**read_settings(run / "params.yaml"))
+    for name in PLUG_INS:
+        if (code := file_named_by(name, getattr(experiment.parameters, name))) and not trust:
+            raise InputError(f"This run's {name} is code, {code}. Add --trust to run it.")
+    # Results come from the stage cache or are computed again, so they might not be the run's.
+    repeated = trn_text(experiment.hypotheses(system)).splitlines()
+    if sorted(repeated) != sorted(read_text(run / "hypotheses" / f"{system}.trn").splitlines()):
+        raise InputError(
+            f"The settings of {run} no longer give its hypotheses, so the corpus or the workbench"
+            " has changed. Repeat the run, or use transcribe and align, which need only its model."
+        )
+    with exports.adding_to(out, overwrite) as scratch:
+        exports.export(experiment, format, scratch, system, split)
+    typer.echo(f"Wrote {format} files into {out}.", err=True)
