@@ -178,6 +178,33 @@ def with_contexts(graph: Graph, *, right: bool = True) -> Graph:
     )
 
 
+def sharing_models(graph: Graph, arc_states: np.ndarray) -> Graph:
+    """Let copies of a phone that tying has made alike be searched once.
+
+    Arcs that differ only in where they lead become one arc, followed by null links. It keeps the
+    first one's contexts, which select the same states.
+    """
+    spoken = np.flatnonzero(graph.phone != NULL)
+    keys = np.column_stack([graph.source, graph.word, graph.language, arc_states])[spoken]
+    _, first, group, size = np.unique(
+        keys, axis=0, return_index=True, return_inverse=True, return_counts=True
+    )
+    # The new nodes go before the last one, which must stay last.
+    joints = graph.nodes - 2 + (size > 1).cumsum()
+    final = graph.nodes - 1 + np.count_nonzero(size > 1)
+    target = np.where(graph.target == graph.nodes - 1, final, graph.target)
+    merged = size[group] > 1
+    onward = target[spoken[merged]]
+    target[spoken[merged]] = joints[group[merged]]
+    kept = np.sort(np.append(spoken[first], np.flatnonzero(graph.phone == NULL)))
+    fills = {"phone": NULL, "left": SILENCE, "right": SILENCE, "word": NULL, "language": 0}
+    labels = {n: np.append(getattr(graph, n)[kept], 0 * onward + v) for n, v in fills.items()}
+    source = np.append(graph.source[kept], joints[group[merged]])
+    return Graph.of(
+        graph.words, int(final) + 1, source=source, target=np.append(target[kept], onward), **labels
+    )
+
+
 def _meeting_phones(
     graph: Graph, tail: np.ndarray, head: np.ndarray, phone: np.ndarray, boundary: int
 ) -> np.ndarray:
