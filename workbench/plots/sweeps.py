@@ -1,0 +1,109 @@
+"""A sweep's table as curves and heat maps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+
+from workbench.plots import style
+
+
+@dataclass(frozen=True, eq=False)
+class SweepTable:
+    """``results.csv``. The grid's values stay text, since ``1:1`` and ``auto`` are among them."""
+
+    rows: pd.DataFrame
+    varied: list[str]
+
+    @classmethod
+    def read(cls, path: Path | str) -> Self:
+        columns = list(pd.read_csv(path, nrows=0))
+        varied = columns[1 : columns.index("split")]
+        text = dict.fromkeys(varied, str)
+        return cls(pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""]), varied)
+
+    @property
+    def best(self) -> pd.Series:
+        """The winner's first row, which is of the set that chose it."""
+        return self.rows[self.rows["best"]].iloc[0]
+
+    def ranking(self) -> pd.DataFrame:
+        """The hybrid at each point, best first."""
+        rows = self.through_best(*self.varied).query("system == 'hybrid'")
+        shown = [*self.varied, "wer", "wer_low", "wer_high", "errors", "difference", "p_value"]
+        ranked = rows.sort_values("wer", kind="stable").set_index("point")
+        return ranked[shown].astype({"errors": int})
+
+    def failures(self) -> pd.DataFrame:
+        return self.rows.dropna(subset="failure").set_index("point")[[*self.varied, "failure"]]
+
+    def through_best(self, *free: str, split: str | None = None) -> pd.DataFrame:
+        """One set's rows where every setting but these is the winner's."""
+        fixed = [name for name in self.varied if name not in free]
+        same = (self.rows[fixed] == self.best[fixed]).all(axis="columns")
+        return self.rows[same & (self.rows["split"] == (split or self.best["split"]))]
+
+    def values(self, name: str) -> list[str]:
+        return list(self.rows[name].unique())
+
+    def held(self, *free: str) -> str:
+        """The settings that ``through_best`` holds fixed, for a title."""
+        fixed = [f"{name}={_short(self.best[name])}" for name in self.varied if name not in free]
+        return f", at {', '.join(fixed)}" if fixed else ""
+
+    def pairs(self) -> Iterator[tuple[str, str]]:
+        return combinations(self.varied, 2)
+
+
+def wer_curves(table: SweepTable, name: str, split: str, ax: Axes | None = None) -> Axes:
+    """Each system's WER against one setting, with the hybrid's interval."""
+    ax, values = style.axes(ax, height=3.6), table.values(name)
+    numbers = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy()
+    numeric = bool(np.isfinite(numbers).all())
+    places = dict(zip(values, numbers if numeric else range(len(values)), strict=True))
+    rows = table.through_best(name, split=split)
+    rows = rows.assign(x=rows[name].map(places)).sort_values("x", kind="stable")
+    for system, own in rows.groupby("system", sort=False):
+        colour = style.SYSTEM_COLOURS[str(system)]
+        ax.plot(own["x"], own["wer"], "o-", color=colour, label=system)
+        if system == "hybrid":
+            ax.vlines(own["x"], own["wer_low"], own["wer_high"], colour, lw=7, alpha=0.2,
+                      label="hybrid's 95% interval")  # fmt: skip
+            best = own[own["best"]]
+            ax.plot(best["x"], best["wer"], "o", ms=12, mfc="none", mec=style.INK, label="best")
+    if not numeric:
+        style.name_ticks(ax.xaxis, list(map(_short, values)))
+    elif 0 < 20 * numbers.min() <= numbers.max():
+        style.logarithmic(ax.xaxis)
+    if numeric and len(values) <= 12:
+        ax.set_xticks(numbers, values)
+    ax.set(xlabel=name, ylabel=f"WER (%), {split}", ylim=(0, None))
+    ax.set_title(f"WER against {name}{table.held(name)}")
+    ax.grid(axis="y")
+    style.legend(ax)
+    return ax
+
+
+def wer_map(table: SweepTable, across: str, down: str, ax: Axes | None = None) -> Axes:
+    """The hybrid's WER over two settings, with a frame around the winner."""
+    columns, lines = table.values(across), table.values(down)
+    rows = table.through_best(across, down).query("system == 'hybrid'")
+    cells = rows.pivot(index=down, columns=across, values="wer").reindex(lines, columns=columns)
+    ax = style.axes(ax, height=min(1.2 + 0.6 * len(lines), 9))
+    style.heat_map(cells.to_numpy(), list(map(_short, columns)), list(map(_short, lines)), ax=ax)
+    corner = columns.index(table.best[across]) - 0.5, lines.index(table.best[down]) - 0.5
+    ax.add_patch(Rectangle(corner, 1, 1, fill=False, ec=style.RED, lw=2.5, clip_on=False))
+    ax.set(xlabel=across, ylabel=down)
+    ax.set_title(f"Hybrid WER (%), {table.best['split']}{table.held(across, down)}")
+    return ax
+
+
+def _short(value: str) -> str:
+    """A path is told from its neighbours by its end."""
+    return value if len(value) <= 24 else f"…{value[-23:]}"
