@@ -8,6 +8,7 @@ import typer
 
 from workbench.commands.cache import cache
 from workbench.commands.compare import compare
+from workbench.commands.lab import init, lab
 from workbench.commands.parameters import parameters
 from workbench.commands.run import run
 from workbench.commands.score import score
@@ -22,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, sweep, compare, score, parameters, cache):
+for command in (run, lab, init, sweep, compare, score, parameters, cache):
     app.command()(command)
 
 

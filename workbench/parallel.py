@@ -2,13 +2,16 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
+
+from workbench.progress import report
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -30,17 +33,26 @@ def parallel_map(
     """
     jobs = list(items)
     backend = get_active_backend(prefer="threads", require="sharedmem" if local else None)[0]
-    here = getattr(backend, "supports_sharedmem", False)
+    workers, here = backend.effective_n_jobs(-1), getattr(backend, "supports_sharedmem", False)
     # Every batch that goes elsewhere takes a copy of all that the function refers to.
-    size = max(1, len(jobs) // (_BATCHES if here else backend.effective_n_jobs(-1)))
+    size = max(1, len(jobs) // (_BATCHES if here else 2 * workers))
     batches = [jobs[first : first + size] for first in range(0, len(jobs), size)]
-    with one_blas_thread():
+    work, results = partial(_run_batch, function), []
+    with one_blas_thread(), ExitStack() as stack:
         if len(batches) < 2:
             return [function(job) for job in jobs]
-        done = Parallel(-1, backend, batch_size=1)(
-            delayed(_run_batch)(function, batch) for batch in batches
-        )
-    return [result for batch in done for result in batch]
+        if workers == 1:
+            done: Iterable[list[Result]] = map(work, batches)
+        elif here:  # joblib's threads are polled every 10 ms, which is as long as many a job takes
+            threads = ThreadPoolExecutor(workers)
+            stack.callback(threads.shutdown, cancel_futures=True)
+            done = threads.map(work, batches)
+        else:
+            done = Parallel(-1, backend, batch_size=1)(map(delayed(work), batches))
+        for batch in done:
+            results += batch
+            report("", len(results) / len(jobs))
+    return results
 
 
 def _run_batch(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:

@@ -33,15 +33,23 @@ class SweepTable:
         """The winner's first row, which is of the set that chose it."""
         return self.rows[self.rows["best"]].iloc[0]
 
-    def ranking(self) -> pd.DataFrame:
-        """The hybrid at each point, best first."""
+    def ranking(self) -> list[dict[str, str]]:
+        """The hybrid at each point, best first, as text."""
         rows = self.through_best(*self.varied).query("system == 'hybrid'")
-        shown = [*self.varied, "wer", "wer_low", "wer_high", "errors", "difference", "p_value"]
-        ranked = rows.sort_values("wer", kind="stable").set_index("point")
-        return ranked[shown].astype({"errors": int})
+        return [
+            {
+                **{name: row[name] for name in self.varied},
+                "WER (%)": f"{row['wer']:.1f}",
+                "95% interval": f"{row['wer_low']:.1f} to {row['wer_high']:.1f}",
+                "errors": f"{row['errors']:.0f}/{row['words']:.0f}",
+                "change": f"{row['difference']:+.1f}",
+                "p": f"{row['p_value']:.3f}",
+            }
+            for _, row in rows.sort_values("wer", kind="stable").iterrows()
+        ]
 
-    def failures(self) -> pd.DataFrame:
-        return self.rows.dropna(subset="failure").set_index("point")[[*self.varied, "failure"]]
+    def failures(self) -> list[dict[str, str]]:
+        return self.rows.dropna(subset="failure")[[*self.varied, "failure"]].to_dict("records")
 
     def through_best(self, *free: str, split: str | None = None) -> pd.DataFrame:
         """One set's rows where every setting but these is the winner's."""

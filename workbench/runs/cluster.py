@@ -32,9 +32,8 @@ def connect(address: str | None) -> Iterator[Any]:
             client.wait_for_workers(1, timeout=300)
         except TimeoutError:
             raise InputError(f"{address} has no workers. Run: dask worker {address}") from None
-        # Other code would give other numbers without a word. The lambda is unpickled only when
-        # it is there to be called, so a worker with no workbench at all is caught here too.
-        versions = client.run(lambda: source_version(), on_error="return")
+        # Other code would give other numbers without a word.
+        versions = client.run(source_version, on_error="return")
         if others := [worker for worker, own in versions.items() if own != source_version()]:
             raise InputError(
                 f"The worker {others[0]} does not have this workbench's code and NumPy version."
@@ -49,9 +48,8 @@ def connect(address: str | None) -> Iterator[Any]:
 @contextmanager
 def spread_over(address: str | None) -> Iterator[None]:
     """Send per-phone and per-utterance work to the cluster, if there is one."""
-    with connect(address) as client:
-        with parallel_config(_Backend(client)) if client else nullcontext():
-            yield
+    with connect(address) as client, parallel_config(_Backend(client)) if client else nullcontext():
+        yield
 
 
 class _Backend(ParallelBackendBase):

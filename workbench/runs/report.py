@@ -33,7 +33,9 @@ def write_report(
 ) -> None:
     """Results first, then the settings, then the figures that the run's notebooks saved."""
     fields, folds = Parameters.model_fields, settings["folds"]
-    sets = {split_title(split, folds): results[split] for split in ("test", "dev") if results[split]}
+    sets = {
+        split_title(split, folds): results[split] for split in ("test", "dev") if results[split]
+    }
     highs = [own["interval"][1] for figures in sets.values() for own in figures.values()]
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),

@@ -13,14 +13,16 @@ from workbench.progress import listening
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """One changing line on a terminal. In a log, a line the first time each step begins."""
-    started, seen = time.monotonic(), set()
+    started, seen = time.monotonic(), {""}  # no description means the same work as before
     layout = "{elapsed} {percentage:3.0f}%|{bar:20}| {desc}"
-    with tqdm(total=1, bar_format=layout, leave=False, disable=None) as bar:
+    with tqdm(total=1, bar_format=layout, leave=False, miniters=0, disable=None) as bar:
 
         def show(description: str, done: float) -> None:
             if not bar.disable:
                 bar.n = done
-                bar.set_description_str(description)
+                bar.update(0)
+                if description not in ("", bar.desc):
+                    bar.set_description_str(description)
             elif description not in seen:
                 seen.add(description)
                 say(f"{tqdm.format_interval(time.monotonic() - started)} {description}")
