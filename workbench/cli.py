@@ -6,13 +6,17 @@ from collections.abc import Sequence
 
 import typer
 
+from workbench.commands.align import align
 from workbench.commands.cache import cache
+from workbench.commands.check import check
 from workbench.commands.compare import compare
+from workbench.commands.export import export
 from workbench.commands.lab import init, lab
 from workbench.commands.parameters import parameters
 from workbench.commands.run import run
 from workbench.commands.score import score
 from workbench.commands.sweep import sweep
+from workbench.commands.transcribe import transcribe
 from workbench.errors import InputError
 
 app = typer.Typer(
@@ -23,7 +27,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, lab, init, sweep, compare, score, parameters, cache):
+_EXPERIMENTS = (run, lab, init, sweep, compare)
+_SPEECH = (check, transcribe, align, export, score)
+for command in (*_EXPERIMENTS, *_SPEECH, parameters, cache):
     app.command()(command)
 
 

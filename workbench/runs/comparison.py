@@ -48,9 +48,8 @@ def compare_runs(runs: Sequence[Path]) -> str:
         title = split_title(split, all(own.get("folds") for own in settings))
         parts.append(wer_table(title, summaries, first))
         if unpaired:
-            parts.append(
-                f"No paired test for {', '.join(unpaired)}: the {split} utterances are not {first}'s."
-            )
+            others = ", ".join(unpaired)
+            parts.append(f"No paired test for {others}: the {split} utterances are not {first}'s.")
     return "\n\n".join(parts)
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -68,16 +67,17 @@ def execute(
     """Execute one notebook in this Python, whatever kernels the user has registered."""
     import nbformat
     import papermill
+    import zmq
+    from ipykernel.kernelspec import get_kernel_dict
     from jupyter_client import AsyncKernelManager
     from jupyter_client.kernelspec import KernelSpec
 
     class OwnKernel(AsyncKernelManager):
-        kernel_spec = KernelSpec(
-            argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
-            language="python",
-        )
+        # Its log would otherwise report the interrupt that ends it.
+        kernel_spec = KernelSpec(**get_kernel_dict(["--IPKernelApp.log_level=CRITICAL"]))
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            self.transport_encryption = "auto" if zmq.has("curve") else "disabled"
             inline = "module://matplotlib_inline.backend_inline"
             own = {"WORKBENCH_FIGURES": str(figures.absolute()), "MPLBACKEND": inline}
             await super().start_kernel(**options | {"env": os.environ | own, "cwd": cwd})
