@@ -66,7 +66,7 @@ def test_bad_files_are_named_and_the_rest_can_go_on(experiment, recogniser, tmp_
     soundfile.write(good, experiment.samples(experiment.utterances("test")[0]), 16000)
     bad.write_text("no audio")
     np.save(wide := tmp_path / "wide.npy", np.ones((50, 20)))
-    with pytest.raises(InputError, match=r"(?s)bad\.wav.*gone\.wav.*wide\.npy gives 20"):
+    with pytest.raises(InputError, match=r"(?s)bad\.wav.*gone\.wav.*wide\.npy holds 20"):
         recogniser.transcribe([bad, good, gone, wide])
     problems = []
     heard = recogniser.transcribe([bad, good, gone], on_problem=problems.extend)

@@ -36,13 +36,17 @@ def survey_audio(utterances: Iterable[Utterance]) -> AudioSurvey:
         except InputError as error:
             problems.append(str(error))
             continue
-        kind = "audio" if rate else f"{dimensions}-dimensional features"
+        kind = kind_of_input(dimensions)
         formats.add(f"audio at {rate} Hz" if rate else kind)
         first_of_kind.setdefault(kind, utterance)
     if len(first_of_kind) > 1:
         kinds = "; ".join(f"{_place(u)}: {u.audio.name} is {k}" for k, u in first_of_kind.items())
         problems.append(f"{kinds}. Give audio throughout, or features of one size.")
     return AudioSurvey(seconds, sorted(formats), problems)
+
+
+def kind_of_input(dimensions: int | None) -> str:
+    return f"{dimensions}-dimensional features" if dimensions else "audio"
 
 
 def missing_words(

@@ -1,12 +1,12 @@
 """A trained system on its own: saved in a run folder, and used on new speech."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.corpora.loading import Speech, gather
-from workbench.corpora.problems import missing_words
+from workbench.corpora.problems import measure, missing_words
 from workbench.corpora.pronunciations import respell
 from workbench.errors import InputError
 from workbench.experiment import model_folder, store
@@ -79,6 +79,8 @@ class Recogniser:
     """
 
     sample_rate: int
+    dimensions: int | None
+    """Of the precomputed features that it was trained on, or None for audio."""
     search: Search
     acoustics: Acoustics | None
     """None if another recogniser made the first pass."""
@@ -103,8 +105,9 @@ class Recogniser:
                 first_pass_segments=settings.segmentation == "first_pass",
             )
         fold = f"These are the models of one of {settings.folds} folds, which saw part of the data."
+        dimensions = measure(experiment.recordings(part)[0]).dimensions
         return cls(
-            experiment.sample_rate(), experiment.search(part), acoustics,
+            experiment.sample_rate(), dimensions, experiment.search(part), acoustics,
             experiment.first_pass_weights(), experiment.rule, second_pass,
             (fold,) if settings.folds else (),
         )  # fmt: skip
@@ -156,7 +159,7 @@ class Recogniser:
             last = second_pass.decide(decoded, self.rule, self.weights) if second_pass else first
             return map(Transcription, batch, first, last)
 
-        return self._each(recognise, utterances, on_problem)
+        return in_batches(recognise, utterances, self.sample_rate, self.dimensions, on_problem)
 
     def align(
         self,
@@ -183,11 +186,7 @@ class Recogniser:
             return zip(batch, acoustics.align(cepstra, transcripts)[1].utterances, strict=True)
 
         usable = [u for u in utterances if all(word in spelt.pronunciations for word in u.words)]
-        return self._each(align, usable, on_problem)
-
-    def _each(self, work: Callable, utterances: Sequence[Utterance], on_problem: OnProblem) -> list:
-        dimensions = len(self._own_acoustics().normaliser.mean)
-        return in_batches(work, utterances, self.sample_rate, dimensions, on_problem)
+        return in_batches(align, usable, self.sample_rate, self.dimensions, on_problem)
 
     def _own_acoustics(self) -> Acoustics:
         if self.acoustics is None:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from workbench.corpora.problems import measure
+from workbench.corpora.problems import kind_of_input, measure
 from workbench.errors import InputError
 from workbench.formats.audio import read_audio
 from workbench.formats.features import is_feature_file, read_features
@@ -36,12 +36,6 @@ def read_cepstra(utterances: Sequence[Utterance], sample_rate: int, speed: float
         return read_features(path)
 
     cepstra = parallel_map(cepstra_of, utterances)
-    for utterance, own in zip(utterances, cepstra, strict=True):
-        if own.shape[1] != cepstra[0].shape[1]:
-            raise InputError(
-                f"{utterance.audio} gives {own.shape[1]} features a frame and"
-                f" {utterances[0].audio} gives {cepstra[0].shape[1]}. Make them all the same way."
-            )
     numbers: dict[str | int, int] = {}
     speakers = [numbers.setdefault(u.speaker or i, len(numbers)) for i, u in enumerate(utterances)]
     return Frames.join(cepstra, np.array(speakers))
@@ -55,21 +49,23 @@ def in_batches(
     work: Callable[[Sequence[Utterance], Frames], Iterable[Result]],
     utterances: Sequence[Utterance],
     sample_rate: int,
-    dimensions: int,
+    dimensions: int | None,
     on_problem: OnProblem,
 ) -> list[Result]:
-    """A result for each readable utterance, with only a few speakers' cepstra held at a time."""
-    from_audio = mfcc(np.zeros(0, np.float32), sample_rate).shape[1]
+    """A result for each readable utterance, with only a few speakers' cepstra held at a time.
+
+    ``dimensions`` is the size of the precomputed features that are expected, or None for audio.
+    """
 
     def seconds_or_problem(utterance: Utterance) -> float | str:
         try:
             found = measure(utterance)
         except InputError as error:
             return str(error)
-        if (found.dimensions or from_audio) != dimensions:
+        if found.dimensions != dimensions:
             return (
-                f"{utterance.audio} gives {found.dimensions or from_audio} features a frame, and"
-                f" the run was trained on {dimensions}. Give the kind of input that it had."
+                f"{utterance.audio} holds {kind_of_input(found.dimensions)}, and the run was"
+                f" trained on {kind_of_input(dimensions)}. Give the same kind."
             )
         return found.seconds
 
