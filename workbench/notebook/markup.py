@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable, Mapping
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ def text(value: Any) -> Markup:
     if isinstance(value, Markup):
         return value
     if isinstance(value, Real) and not isinstance(value, bool):
-        value = f"{value:,}" if isinstance(value, Integral) else f"{value:,.5g}"
+        value = f"{value:,}" if round(value, 2) == value else f"{value:,.4g}"
     # Jupyter would typeset what stands between two dollar signs, unless a tag parts them.
     return escape(value).replace("$", Markup("<span>$</span>"))
 

@@ -1,9 +1,24 @@
 """Controls and pieces that several notebooks' panels share."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
 import numpy as np
+from matplotlib.axes import Axes
 
 from workbench.experiment.experiment import Experiment
+from workbench.formats.features import is_feature_file
+from workbench.notebook import markup
 from workbench.panels.panel import Pick
+from workbench.plots import speech
+from workbench.records.corpus import Utterance
+from workbench.records.hypothesis import FRAME_SECONDS
+
+LONGEST_SECONDS = 12.0
+NO_DEV_LISTS = "There are no dev lists, so there is no dev WER to show. Set dev_lists to get one."
+_MOST_LISTED = 500
+_LAG_SECONDS = 0.0075  # a frame's 10 ms lie in the middle of its 25 ms window
 
 
 def phone_pick(experiment: Experiment) -> Pick:
@@ -13,3 +28,75 @@ def phone_pick(experiment: Experiment) -> Pick:
     by_count = 1 + np.argsort(-counts[1:], kind="stable")
     numbers = {name: number for number, name in enumerate(experiment.phones)}
     return Pick("phone", numbers, int(by_count[len(by_count) // 5]))
+
+
+def utterance_pick(utterances: Sequence[Utterance], start: int = 0) -> Pick:
+    """Utterances by position, labelled with their ids and words."""
+    shown = sorted({start, *range(0, len(utterances), 1 + len(utterances) // _MOST_LISTED)})
+    labels = {f"{utterances[n].id}  {' '.join(utterances[n].words)[:60]}": n for n in shown}
+    return Pick("utterance", labels, start)
+
+
+def list_split(experiment: Experiment) -> str:
+    """Whose lists a tuning notebook may show. Of the test set's it shows no transcript or error."""
+    return "dev" if experiment.has_lists("dev") else "test"
+
+
+def first_fold(experiment: Experiment) -> Experiment:
+    """Tuning looks at one fold, which is as quick as no cross-validation."""
+    return experiment.folds()[0]
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A stretch of one utterance, to see and to hear. A long one is cut short."""
+
+    experiment: Experiment
+    split: str
+    index: int
+    start: float = 0.0
+    until: float = LONGEST_SECONDS
+
+    @property
+    def end(self) -> float:
+        frames = max(1, len(self.experiment.cepstra(self.split)[self.index]))
+        return min(self.until, self.start + LONGEST_SECONDS, frames * FRAME_SECONDS)
+
+    @cached_property
+    def samples(self) -> np.ndarray | None:
+        """None if the corpus has features and no audio."""
+        utterance = self.experiment.utterances(self.split)[self.index]
+        if is_feature_file(utterance.audio):
+            return None
+        first, last = (utterance.start + time + _LAG_SECONDS for time in (self.start, self.end))
+        return self.experiment.samples(replace(utterance, start=first, end=last))
+
+    @property
+    def features(self) -> np.ndarray:
+        first, last = (round(time / FRAME_SECONDS) for time in (self.start, self.end))
+        return self.experiment.cepstra(self.split)[self.index][first:last]
+
+    def draw(self, ax: Axes) -> None:
+        if self.samples is None:
+            speech.feature_map(self.features, self.start, ax=ax)
+        else:
+            speech.spectrogram(self.samples, self.experiment.sample_rate(), self.start, ax=ax)
+
+    def player(self) -> str:
+        if self.samples is None:
+            return "(no audio)"
+        return markup.player(self.samples, self.experiment.sample_rate())
+
+
+def segment_clip(experiment: Experiment, split: str, row: int, margin: float) -> Clip:
+    """A row of ``segments(split)``, with this many seconds on either side."""
+    segments = experiment.segments(split)
+    start, end = segments.starts[row] * FRAME_SECONDS, segments.ends[row] * FRAME_SECONDS
+    index = int(segments.utterances[row])
+    return Clip(experiment, split, index, max(0, start - margin), end + margin)
+
+
+def segment_counts(experiment: Experiment) -> np.ndarray:
+    """How many training segments each phone has."""
+    labels = experiment.segments().phones
+    return np.bincount(labels[labels >= 0], minlength=len(experiment.phones))

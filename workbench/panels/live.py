@@ -157,6 +157,8 @@ class LivePanel:
         self.notes.value = markup.paragraphs(view.notes)
         self._show_settings()
         self._status(markup.Markup('<i style="opacity:.7">{}</i>').format(self.panel.caption))
+        for name, highest in view.highest.items():
+            self.controls[name].max = highest
 
     def _report(self, turn: int, description: str, done: float) -> None:
         with self._lock:

@@ -18,6 +18,8 @@ class View:
     """Sentences, tables and players from ``notebook.markup``, shown beneath the figure."""
     resolved: Mapping[str, float] = field(default_factory=dict)
     """The numbers that settings left at auto came to, for their sliders to show."""
+    highest: Mapping[str, int] = field(default_factory=dict)
+    """New upper ends for the panel's own sliders."""
 
 
 @dataclass(frozen=True)

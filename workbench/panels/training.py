@@ -10,7 +10,7 @@ from workbench.experiment.experiment import Experiment
 from workbench.experiment.stages import stage
 from workbench.kernels.expansion import KernelExpansion
 from workbench.notebook.lesson import Lesson
-from workbench.panels.common import phone_pick
+from workbench.panels.common import phone_pick, segment_counts
 from workbench.panels.panel import Panel, Tick, View
 from workbench.plots import classifiers as plots
 from workbench.plots import style
@@ -19,12 +19,12 @@ from workbench.progress import steps
 _GAMMA_FACTORS = (0.1, 0.3, 1, 3, 10)
 _PENALTIES = (100, 10, 1, 0.1)
 _QUICK_RATIO = "1:3"
+_OWN_SETTINGS = "Your own classifier has its own settings: gamma and penalty do not reach it."
 
 
 def vectors_figure(experiment: Experiment) -> Axes:
     """How many training segments each phone has, and how many vectors its classifier keeps."""
-    labels, trained = experiment.segments().phones, experiment.classifiers()
-    counts = np.bincount(labels[labels >= 0], minlength=len(experiment.phones))
+    counts, trained = segment_counts(experiment), experiment.classifiers()
     series = {"the phone's own segments": (counts, style.IN_CLASS)}
     if isinstance(trained, KernelExpansion):
         series["vectors kept, from any phone"] = (trained.n_vectors, style.INK)
@@ -93,9 +93,6 @@ def _draw_classifier(experiment: Experiment, phone: int) -> View:
     if kind != "svm":
         notes.append("An RVM has no penalty." if kind == "rvm" else _OWN_SETTINGS)
     return View(figure, notes, {"gamma": experiment.kernel_gamma()})
-
-
-_OWN_SETTINGS = "Your own classifier has its own settings: gamma and penalty do not reach it."
 
 
 @stage("panels", "plots", *SEGMENTAL)

@@ -1,0 +1,162 @@
+"""The panels of notebook 08: embedded training, round by round."""
+
+from dataclasses import replace
+
+from workbench.experiment.acoustic import HMM
+from workbench.experiment.experiment import Experiment
+from workbench.experiment.stages import stage
+from workbench.hmm.alignment import Aligned
+from workbench.hmm.embedded import corrupt, disagreement
+from workbench.notebook.lesson import Lesson
+from workbench.panels.common import Clip, first_fold, utterance_pick
+from workbench.panels.panel import Panel, Slide, View
+from workbench.plots import errors, speech, style
+from workbench.progress import steps
+from workbench.records.hypothesis import FRAME_SECONDS
+from workbench.scoring.wer import Score, score
+from workbench.segmental.decision import Rule
+
+_FRAME_MS = round(1000 * FRAME_SECONDS)
+_SPOILING = {
+    "shift": Slide("shift (ms)", 0, 60, 30, _FRAME_MS),
+    "share": Slide("respelt (%)", 0, 100, 50, 10),
+}
+
+
+def with_mlp(experiment: Experiment) -> Experiment:
+    """The same experiment with an MLP first pass, whatever its own first pass is."""
+    own = {"test_lists": "none", "dev_lists": "none", "tune_on_test": False}
+    return first_fold(experiment).replace(first_pass="mlp", criterion="ml", tandem=False, **own)
+
+
+def rounds(lesson: Lesson) -> None:
+    Panel(
+        "rounds",
+        "What each round of training and realigning changes.",
+        _draw_rounds,
+        settings=("mlp_start", "mlp_rounds"),
+    ).show(lesson)
+
+
+def repair(lesson: Lesson) -> None:
+    Panel(
+        "repair",
+        "How far the labels are from the GMM's after each round, from a clean and a spoilt start.",
+        _draw_repair,
+        controls=_SPOILING,
+    ).show(lesson)
+
+
+def one_utterance(lesson: Lesson) -> None:
+    last = lesson.experiment.parameters.mlp_rounds
+    Panel(
+        "utterance",
+        "One training utterance's phone labels after a chosen round, from the spoilt start.",
+        _draw_utterance,
+        controls={
+            "index": utterance_pick(lesson.experiment.utterances("train")),
+            "number": Slide("round", 0, last, last),
+            **_SPOILING,
+        },
+    ).show(lesson)
+
+
+@stage("panels", "segmental", "scoring", *HMM)
+def _dev_scores(mlp: Experiment) -> list[Score]:
+    """Each round's network as a first pass, with the weights that suit the last."""
+    acoustics, weights, scores = mlp.system().acoustics, mlp.first_pass_weights(), []
+    utterances, same = mlp.utterances("dev"), mlp.same_words
+    for own in steps(mlp.embedded_rounds(), "recognising with each round's network"):
+        decoded = mlp.search().recognise(replace(acoustics, model=own.model), mlp.cepstra("dev"))
+        arcs = [weights.of_arcs(lattice) for lattice in decoded.lattices]
+        decisions = Rule(1, same, False).on_lattices(decoded.lattices, arcs)
+        heard = {u.id: decision.words for u, decision in zip(utterances, decisions, strict=True)}
+        scores.append(score(utterances, heard, same))
+    return scores
+
+
+@stage("panels", *HMM)
+def _spoilt_rounds(mlp: Experiment, shift: int, share: int) -> list[Aligned]:
+    """The spoilt labels, then each round's."""
+    clean, tying = mlp.embedded_start()
+    spoilt = corrupt(
+        mlp.training_frames(), mlp.transcripts("train"), clean,
+        shift=shift // _FRAME_MS, share=share / 100, seed=0,
+    )  # fmt: skip
+    return [spoilt, *(own.aligned for own in mlp.embed(spoilt, tying))]
+
+
+def _from_gmm(experiment: Experiment) -> Experiment:
+    """Spoiling needs good labels to begin with."""
+    start = "triphone" if experiment.parameters.mlp_start == "triphone" else "monophone"
+    return with_mlp(experiment).replace(mlp_start=start)
+
+
+def _draw_rounds(experiment: Experiment) -> View:
+    mlp = with_mlp(experiment)
+    history = mlp.embedded_rounds()
+    numbers = range(1, len(history) + 1)
+    curves = {
+        "frame accuracy (%)": [100 * own.frame_accuracy for own in history],
+        "labels changed (% of frames)": [100 * own.labels_changed for own in history],
+        "pronunciations switched": [own.pronunciations_switched for own in history],
+    }
+    figure, axes = style.subplots(1, 4, height=2.8)
+    for ax, (label, values) in zip(axes, curves.items(), strict=False):
+        ax.plot(range(len(values)), values, "o-", clip_on=False)
+        ax.set(ylabel=label, ylim=(0, max(1, 1.1 * max(values))))
+        ax.grid(axis="y")
+        style.name_ticks(ax.xaxis, numbers)
+    errors.wer_curve(numbers, {"MLP": _dev_scores(mlp)}, ax=axes[3])
+    gmm = mlp.replace(first_pass="monophone").score("hmm", "dev")
+    axes[3].axhline(gmm.wer, color=style.GREY, linestyle="--", label="monophone GMM")
+    for ax in axes:
+        ax.set_xlabel("round")
+    style.legend(axes[3])
+    return View(figure, [f"Last round: {_dev_scores(mlp)[-1]}. Monophone GMM: {gmm}."])
+
+
+def _draw_repair(experiment: Experiment, shift: int, share: int) -> View:
+    mlp = _from_gmm(experiment)
+    clean = mlp.embedded_start()[0]
+    runs = {
+        "from the GMM's labels": ([clean, *(r.aligned for r in mlp.embedded_rounds())], style.BLUE),
+        "from spoilt labels": (_spoilt_rounds(mlp, shift, share), style.RED),
+    }
+    figure, (left, right) = style.subplots(1, 2, height=3)
+    for label, (labellings, colour) in runs.items():
+        frames, words = zip(*(disagreement(clean, own) for own in labellings), strict=True)
+        left.plot([100 * own for own in frames], "o-", color=colour, label=label, clip_on=False)
+        right.plot(words, "o-", color=colour, label=label, clip_on=False)
+    left.set(title="Boundaries", ylabel="frames with another phone (%)")
+    right.set(title="Pronunciations", ylabel="words spelt another way")
+    for ax in (left, right):
+        style.name_ticks(ax.xaxis, ["start", *range(1, len(frames))])
+        ax.set(xlabel="round", ylim=(0, max(1, ax.get_ylim()[1])))
+        ax.grid(axis="y")
+    style.legend(left)
+    note = (
+        f"From the spoilt start, the frames that differ go from {frames[0]:.1%} to {frames[-1]:.1%},"
+        f" and the words spelt another way from {words[0]} to {words[-1]}."
+    )
+    return View(figure, [note])
+
+
+def _draw_utterance(
+    experiment: Experiment, index: int, number: int, shift: int, share: int
+) -> View:
+    mlp = _from_gmm(experiment)
+    labellings, clip = _spoilt_rounds(mlp, shift, share), Clip(mlp, "train", index)
+    number = min(number, len(labellings) - 1)
+    shown = {"GMM": mlp.embedded_start()[0], f"round {number}": labellings[number]}
+    tiers = {
+        name: found.phone_intervals(mlp.phones) if (found := own.utterances[index]) else []
+        for name, own in (shown | {"spoilt start": labellings[0]}).items()
+    }
+    figure, (top, bottom) = style.subplots(2, height=3.6, height_ratios=(2, 1), sharex=True)
+    clip.draw(top)
+    top.set_xlabel("")
+    ends = [interval.end for interval in tiers[f"round {number}"]]
+    top.vlines(ends, *top.get_ylim(), style.RED, linewidth=0.9, label="_boundaries")
+    speech.tiers(tiers, clip.end, {f"round {number}": "#F9DCC4"}, ax=bottom)
+    return View(figure, [clip.player()], highest={"number": len(labellings) - 1})
