@@ -49,7 +49,7 @@ def test_mlf_with_words_alone(tmp_path):
     ("change", "message"),
     [
         ({"words": "u oh\n"}, "words:1: expected 'utterance-rank'"),
-        ({"words": "u-1 a\nu-1 b\n"}, "words:2: u-1 appears twice"),
+        ({"words": "u-1 a\nu-1 b\n"}, "words:2: the id u-1 is also at"),
         ({"ac_cost": "u-a-2 nan\n"}, "ac_cost:1: .* finite cost"),
         ({"lm_cost": "u-a-2 1\n"}, "lm_cost lacks 1 .* u-a-10"),
         ({"phones.ctm": ""}, "phones.ctm lacks 2"),

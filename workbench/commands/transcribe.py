@@ -1,5 +1,6 @@
 """``workbench transcribe``"""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -26,6 +27,7 @@ def transcribe(
     ] = False,
 ) -> None:
     """Recognise speech with a trained run."""
+    from workbench.corpora.loading import gather
     from workbench.experiment.exports import word_rows
     from workbench.experiment.recogniser import Recogniser
     from workbench.formats.ctm import ctm_text
@@ -34,9 +36,13 @@ def transcribe(
     recogniser = Recogniser.load(run)
     for note in recogniser.notes:
         typer.echo(note, err=True)
+    utterances = gather(audio, transcripts=False)[0]
+    repeated = [id for id, uses in Counter(u.id for u in utterances).items() if uses > 1]
+    if repeated and format != "text":
+        raise InputError(f"Two utterances share the id {repeated[0]}. Transcribe them separately.")
     problems: list[str] = []
     heard = (recogniser.with_consensus() if consensus else recogniser).transcribe(
-        audio, one_speaker=one_speaker, rescore=system == "hybrid", on_problem=problems.extend
+        utterances, one_speaker=one_speaker, rescore=system == "hybrid", on_problem=problems.extend
     )
     if format == "ctm":
         typer.echo(ctm_text({own.utterance.id: word_rows(own.hybrid) for own in heard}), nl=False)

@@ -8,15 +8,12 @@ from workbench.formats.audio import AUDIO_SUFFIXES
 from workbench.formats.features import source_file
 from workbench.formats.listing import SPLITS, Listing, parse_times
 from workbench.formats.manifest import read_manifest
-from workbench.formats.text import read_lines, read_text
+from workbench.formats.text import read_lines, read_table, read_text
 from workbench.records.corpus import Split, Utterance, Words
 
 _SPHINX_TRANSCRIPT = re.compile(r"(.*?)(?:(?<!\S)\(([^()]*)\))?$")
 _HTK_LABEL = re.compile(r"[0-9]+\s+[0-9]{5,}\s+(\S+).*")
 _TRANSCRIPT_SUFFIXES = (".txt", ".lab")
-
-Table = dict[str, tuple[str, str]]
-"""A Kaldi text table: each key's place, for messages, and value."""
 
 
 def list_corpus(path: Path, transcripts: bool) -> Listing:
@@ -49,7 +46,7 @@ def _is_kaldi(folder: Path) -> bool:
 
 def _add_kaldi(listing: Listing, folder: Path, split: Split | None, transcripts: bool) -> None:
     recordings, features, segments, texts, speakers = (
-        _read_table(folder / name, listing.problems)
+        read_table(folder / name, listing.problems) if (folder / name).is_file() else {}
         for name in ("wav.scp", "feats.scp", "segments", "text", "utt2spk")
     )
     if features and (not recordings or any(cell.endswith("|") for _, cell in recordings.values())):
@@ -81,16 +78,6 @@ def _add_kaldi(listing: Listing, folder: Path, split: Split | None, transcripts:
         for key, (origin, _) in texts.items()
         if key not in (segments or recordings)
     ]
-
-
-def _read_table(path: Path, problems: list[str]) -> Table:
-    table: Table = {}
-    for origin, line in read_lines(path) if path.is_file() else ():
-        key, *value = line.split(maxsplit=1)
-        if key in table:
-            problems.append(f"{origin}: the id {key} is also at {table[key][0]}. Rename one.")
-        table.setdefault(key, (origin, "".join(value)))
-    return table
 
 
 def _kaldi_path(folder: Path, entry: str) -> Path:

@@ -12,7 +12,7 @@ from pathlib import Path
 from workbench.corpora.layouts import list_corpus
 from workbench.corpora.named import NAMED_CORPORA
 from workbench.corpora.problems import missing_words, refusal, survey_audio
-from workbench.corpora.pronunciations import pronounce
+from workbench.corpora.pronunciations import MAX_VOCABULARY, pronounce
 from workbench.errors import InputError
 from workbench.formats.lexicon import read_lexicon
 from workbench.formats.listing import Listing
@@ -64,6 +64,12 @@ def read_corpus(
         known = {*known, *(read_lexicon(lexicon).pronunciations if lexicon else ())}
     except InputError as error:
         problems += str(error).splitlines()
+
+    if lexicon and len(known) > MAX_VOCABULARY:
+        listing.notes.append(
+            f"{lexicon.name} has over {MAX_VOCABULARY:,} words, so only those of the training"
+            " text, or of an ARPA language model, can be recognised."
+        )
 
     file_ids = _file_ids({u.audio for u in listing.utterances if not u.id})
     utterances = []

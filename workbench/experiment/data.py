@@ -64,22 +64,22 @@ class DataStages(Staged):
     def lexicon(self) -> Lexicon:
         """The pronunciations of the words that can be trained on, aligned or recognised."""
         spoken = {word for utterance in self.utterances("train+dev") for word in utterance.words}
-        note_inputs("pronunciations:file", "audio:train+dev")
+        note_inputs("audio:train+dev")
         arpa = self._arpa()
+        wanted = spoken.union(arpa.vocabulary if arpa else ())
         with untraced():
             corpus, splits = self.corpus(), self.splits()
-        known = pronounce(spoken.union(arpa.vocabulary if arpa else ()), corpus.lexicon)
+        known = pronounce(wanted, self._lexicon_file())
         require_usable(splits, corpus, known)
-        if arpa:
-            if not known.pronunciations.keys() & set(arpa.vocabulary):
-                raise InputError(f"No word of {self._file('language_model')} has a pronunciation.")
-            wanted = sorted(known.pronunciations.keys() & spoken.union(arpa.vocabulary))
-            known = Lexicon({word: known.pronunciations[word] for word in wanted})
+        if arpa and not known.pronunciations.keys() & set(arpa.vocabulary):
+            raise InputError(f"No word of {self._file('language_model')} has a pronunciation.")
+        if arpa or not self._searches_whole_lexicon():
+            known = Lexicon({w: known.pronunciations[w] for w in known.words if w in wanted})
         if len(known.words) > MAX_VOCABULARY or len(known.phones) > MAX_PHONES:
             raise InputError(
                 f"The vocabulary has {len(known.words):,} words and {len(known.phones)} phones; the"
-                f" limits are {MAX_VOCABULARY:,} and {MAX_PHONES}. Give a smaller lexicon, or an"
-                " ARPA language_model over the words that matter."
+                f" limits are {MAX_VOCABULARY:,} and {MAX_PHONES}. Use less text, fewer phones,"
+                " or an ARPA language_model over the words that matter."
             )
         return known
 
@@ -93,8 +93,8 @@ class DataStages(Staged):
         if arpa := self._arpa():
             return arpa
         sentences = [utterance.words for utterance in self.utterances(part)]
-        supplied = self._lexicon_file() is not None
-        vocabulary = self.lexicon().words if supplied else sorted(set().union(*sentences))
+        whole = self._searches_whole_lexicon()
+        vocabulary = self.lexicon().words if whole else sorted(set().union(*sentences))
         if self._read.language_model == "uniform":
             return uniform(vocabulary)
         return estimate(sentences, vocabulary, self._read.lm_order)
@@ -141,6 +141,11 @@ class DataStages(Staged):
     def _arpa(self) -> NGram | None:
         path = self._file("language_model")
         return read_arpa(path) if path else None
+
+    def _searches_whole_lexicon(self) -> bool:
+        """A general dictionary only lends pronunciations, and a task's own is its vocabulary."""
+        file = self._lexicon_file()
+        return file is not None and len(pronounce((), file).words) <= MAX_VOCABULARY
 
     def _lexicon_file(self) -> Path | None:
         note_inputs("pronunciations:file")

@@ -23,7 +23,7 @@ Model = TypeVar("Model")
 def write(folder: Path, model: Any) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     store.save(folder / "model.npz", model)
-    label = {"format_version": store.FORMAT_VERSION, "sha256": _checksum(folder)}
+    label = {"format": store.FORMAT_VERSION, "sha256": _checksum(folder)}
     (folder / "model.json").write_bytes(json.dumps(label, indent=2).encode() + b"\n")
 
 
@@ -32,8 +32,10 @@ def read(run: Path, kind: type[Model]) -> Model:
     if not (folder / "model.json").is_file():
         raise InputError(f"{run} has no model/model.json. Give a folder that `workbench run` made.")
     try:
+        if (results := run / "results.json").is_file():
+            store.require_version(run, json.loads(results.read_bytes())["format"])
         label = json.loads((folder / "model.json").read_bytes())
-        store.require_version(folder, label["format_version"])
+        store.require_version(folder, label["format"])
         if label["sha256"] != _checksum(folder):
             raise ValueError("model.npz has changed since it was saved")
         model: Any = store.load(folder / "model.npz")
@@ -47,9 +49,7 @@ def read(run: Path, kind: type[Model]) -> Model:
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise InputError(
-            f"{folder} is damaged ({error}). Copy it again, or repeat the run."
-        ) from None
+        raise InputError(f"{run} is damaged ({error}). Copy it again, or repeat the run.") from None
 
 
 def _checksum(folder: Path) -> str:

@@ -9,7 +9,7 @@ from workbench.errors import InputError
 from workbench.formats.ctm import read_ctm
 from workbench.formats.htk_labels import Label, phone_level, read_mlf, word_level
 from workbench.formats.labels import recognised_words
-from workbench.formats.text import read_lines
+from workbench.formats.text import Table, read_table
 from workbench.records.corpus import Words
 from workbench.records.hypothesis import Interval
 
@@ -86,29 +86,28 @@ def _read_kaldi(prefix: str) -> dict[str, list[ListEntry]]:
             )
     return {
         id: [
-            ListEntry(recognised_words(words[k][1]), acoustic[k], language[k], phones.get(k))
+            ListEntry(
+                recognised_words(words[k][1].split()), acoustic[k], language[k], phones.get(k)
+            )
             for _, k in sorted(ranks)
         ]
         for id, ranks in ranked.items()
     }
 
 
-def _table(path: Path) -> dict[str, tuple[str, list[str]]]:
-    """Each key's place in the file, and its fields."""
-    table = {}
-    for where, line in read_lines(path):
-        key, *fields = line.split()
-        if key in table:
-            raise InputError(f"{where}: {key} appears twice. Keep one.")
-        table[key] = where, fields
+def _table(path: Path) -> Table:
+    problems: list[str] = []
+    table = read_table(path, problems)
+    if problems:
+        raise InputError(problems[0])
     return table
 
 
 def _log_scores(path: Path) -> dict[str, float]:
     scores = {}
-    for key, (where, fields) in _table(path).items():
+    for key, (where, cost) in _table(path).items():
         try:
-            scores[key] = -float(" ".join(fields))
+            scores[key] = -float(cost)
         except ValueError:
             scores[key] = math.nan
         if not math.isfinite(scores[key]):

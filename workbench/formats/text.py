@@ -10,6 +10,9 @@ from pathlib import Path
 from workbench.errors import InputError
 from workbench.records.corpus import Words
 
+Table = dict[str, tuple[str, str]]
+"""Each key's place, for messages, and its value."""
+
 VARIANT_NUMBER = re.compile(r"(?<=.)\(\d+\)$")
 """The ``(2)`` of ``WORD(2)``."""
 
@@ -47,6 +50,17 @@ def read_lines(path: Path) -> list[tuple[str, str]]:
 def placed_lines(text: str, name: str) -> list[tuple[str, str]]:
     lines = enumerate(map(str.strip, text.split("\n")), start=1)
     return [(f"{name}:{number}", line) for number, line in lines if line]
+
+
+def read_table(path: Path, problems: list[str]) -> Table:
+    """Kaldi's ``key value`` lines. A repeated key is added to the problems."""
+    table: Table = {}
+    for origin, line in read_lines(path):
+        key, *value = line.split(maxsplit=1)
+        if key in table:
+            problems.append(f"{origin}: the id {key} is also at {table[key][0]}. Rename one.")
+        table.setdefault(key, (origin, "".join(value)))
+    return table
 
 
 def unreadable(path: Path, error: Exception) -> InputError:
