@@ -5,8 +5,10 @@ from dataclasses import replace
 from workbench.experiment.acoustic import HMM
 from workbench.experiment.experiment import Experiment
 from workbench.experiment.stages import stage
-from workbench.hmm.alignment import Aligned
-from workbench.hmm.embedded import corrupt, disagreement
+from workbench.hmm.alignment import Aligned, Transcripts
+from workbench.hmm.decoys import with_decoys
+from workbench.hmm.embedded import corrupt, disagreement, train_embedded
+from workbench.notebook import markup
 from workbench.notebook.lesson import Lesson
 from workbench.panels.common import Clip, first_fold, utterance_pick
 from workbench.panels.panel import Panel, Slide, View
@@ -19,7 +21,7 @@ from workbench.segmental.decision import Rule
 _FRAME_MS = round(1000 * FRAME_SECONDS)
 _SPOILING = {
     "shift": Slide("shift (ms)", 0, 60, 30, _FRAME_MS),
-    "share": Slide("respelt (%)", 0, 100, 50, 10),
+    "share": Slide("respelt (%)", 0, 100, 30, 10),
 }
 
 
@@ -41,7 +43,7 @@ def rounds(lesson: Lesson) -> None:
 def repair(lesson: Lesson) -> None:
     Panel(
         "repair",
-        "How far the labels are from the GMM's after each round, from a clean and a spoilt start.",
+        "How far the labels are from the GMM's after each round, from three kinds of start.",
         _draw_repair,
         controls=_SPOILING,
     ).show(lesson)
@@ -76,14 +78,20 @@ def _dev_scores(mlp: Experiment) -> list[Score]:
 
 
 @stage("panels", *HMM)
-def _spoilt_rounds(mlp: Experiment, shift: int, share: int) -> list[Aligned]:
-    """The spoilt labels, then each round's."""
-    clean, tying = mlp.embedded_start()
-    spoilt = corrupt(
-        mlp.training_frames(), mlp.transcripts("train"), clean,
-        shift=shift // _FRAME_MS, share=share / 100, seed=0,
+def _spoilt_rounds(mlp: Experiment, early: int, late: int, share: int) -> list[Aligned]:
+    """Spoilt labels, then each round's. Utterances take the two shifts in turn."""
+    (clean, tying), frames, settings = mlp.embedded_start(), mlp.training_frames(), mlp._read
+    transcripts = Transcripts(with_decoys(mlp.lexicon(), 0), mlp.transcripts("train").words)
+    versions = [
+        corrupt(frames, transcripts, clean, shift=shift // _FRAME_MS, share=share / 100, seed=0)
+        for shift in (early, late)
+    ]
+    spoilt = Aligned.of(frames, [versions[n % 2].utterances[n] for n in range(len(frames))])
+    history = train_embedded(
+        frames, transcripts, spoilt, tying, rounds=settings.mlp_rounds,
+        width=settings.mlp_width, epochs=min(1, settings.mlp_epochs), seed=settings.seed,
     )  # fmt: skip
-    return [spoilt, *(own.aligned for own in mlp.embed(spoilt, tying))]
+    return [spoilt, *(own.aligned for own in history)]
 
 
 def _from_gmm(experiment: Experiment) -> Experiment:
@@ -113,21 +121,32 @@ def _draw_rounds(experiment: Experiment) -> View:
     for ax in axes:
         ax.set_xlabel("round")
     style.legend(axes[3])
-    return View(figure, [f"Last round: {_dev_scores(mlp)[-1]}. Monophone GMM: {gmm}."])
+    lone = []
+    if all(len(variants) == 1 for variants in mlp.lexicon().pronunciations.values()):
+        lone = ["Every word of this lexicon has one pronunciation, so none can switch."]
+    return View(figure, [f"Last round: {_dev_scores(mlp)[-1]}. Monophone GMM: {gmm}.", *lone])
 
 
 def _draw_repair(experiment: Experiment, shift: int, share: int) -> View:
     mlp = _from_gmm(experiment)
     clean = mlp.embedded_start()[0]
     runs = {
-        "from the GMM's labels": ([clean, *(r.aligned for r in mlp.embedded_rounds())], style.BLUE),
-        "from spoilt labels": (_spoilt_rounds(mlp, shift, share), style.RED),
+        "unspoilt": ((0, 0, 0), style.BLUE),
+        "all late": ((shift, shift, share), style.ORANGE),
+        "some early, some late": ((-shift, shift, share), style.RED),
     }
     figure, (left, right) = style.subplots(1, 2, height=3)
-    for label, (labellings, colour) in runs.items():
+    rows = []
+    for label, (spoiling, colour) in runs.items():
+        labellings = _spoilt_rounds(mlp, *spoiling)
         frames, words = zip(*(disagreement(clean, own) for own in labellings), strict=True)
         left.plot([100 * own for own in frames], "o-", color=colour, label=label, clip_on=False)
         right.plot(words, "o-", color=colour, label=label, clip_on=False)
+        rows.append({
+            "start": label,
+            "frames with another phone": f"{frames[0]:.1%} → {frames[-1]:.1%}",
+            "words spelt another way": f"{words[0]:,} → {words[-1]:,}",
+        })  # fmt: skip
     left.set(title="Boundaries", ylabel="frames with another phone (%)")
     right.set(title="Pronunciations", ylabel="words spelt another way")
     for ax in (left, right):
@@ -135,18 +154,14 @@ def _draw_repair(experiment: Experiment, shift: int, share: int) -> View:
         ax.set(xlabel="round", ylim=(0, max(1, ax.get_ylim()[1])))
         ax.grid(axis="y")
     style.legend(left)
-    note = (
-        f"From the spoilt start, the frames that differ go from {frames[0]:.1%} to {frames[-1]:.1%},"
-        f" and the words spelt another way from {words[0]} to {words[-1]}."
-    )
-    return View(figure, [note])
+    return View(figure, [markup.table(rows)])
 
 
 def _draw_utterance(
     experiment: Experiment, index: int, number: int, shift: int, share: int
 ) -> View:
     mlp = _from_gmm(experiment)
-    labellings, clip = _spoilt_rounds(mlp, shift, share), Clip(mlp, "train", index)
+    labellings, clip = _spoilt_rounds(mlp, -shift, shift, share), Clip(mlp, "train", index)
     number = min(number, len(labellings) - 1)
     shown = {"GMM": mlp.embedded_start()[0], f"round {number}": labellings[number]}
     tiers = {

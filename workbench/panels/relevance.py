@@ -54,7 +54,7 @@ def calibration_figure(svm: Experiment, rvm: Experiment) -> Axes:
     claims = {
         "svm, with its sigmoid": (svm.posteriors("dev").ravel(), style.SYSTEM_COLOURS["svm"]),
         "rvm, with a sigmoid": (rvm.posteriors("dev").ravel(), style.SYSTEM_COLOURS["rvm"]),
-        "rvm, as it comes": (expit(rvm.distances("dev")).ravel(), style.SIMILAR),
+        "rvm, as it comes": (expit(rvm.distances("dev")).ravel(), style.SYSTEM_COLOURS["rvm"]),
     }
     figure, axes = style.subplots(1, 3, sharey=True)
     for ax, (title, claim) in zip(axes, claims.items(), strict=True):
