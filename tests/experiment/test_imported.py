@@ -179,6 +179,29 @@ def test_alignments_that_do_not_fit_are_refused(given, pattern, replacement, mes
         given.replace(alignments=tmp_path / "bad.ctm").given_alignments("train")
 
 
+def test_lists_of_words_alone_even_empty_or_too_long_ones(own, given, tmp_path):
+    entries = (
+        f'"*/{u.id}.rec"\n0 9 {" ".join(hs[0].words[:1])} -1\n///\n///\n'
+        + "0 9 W -1\n" * 99
+        + ".\n"
+        for u, hs in ranked(own, "test")
+    )
+    (tmp_path / "x.mlf").write_text("#!MLF!#\n" + "".join(entries))
+    imported = given.replace(test_lists=tmp_path / "x.mlf")
+    for entries, values in zip(imported.n_best("test"), imported.frames("test"), strict=True):
+        assert [len(h.words) for h in entries] == [1, 0, 99]
+        assert {(h.starts[0], h.ends[-1]) for h in entries} == {(0, len(values))}
+    assert imported.score("hybrid").total_words == own.score("hybrid").total_words
+
+
+def test_word_numbers_in_place_of_words_are_refused(own, given, tmp_path):
+    prefix = write_kaldi(own, "test", tmp_path, times=True)
+    words = prefix.with_suffix(".words")
+    words.write_text(re.sub(" [a-z]+", " 7", words.read_text()))
+    with pytest.raises(InputError, match="not their numbers"):
+        given.replace(test_lists=prefix).score("hmm")
+
+
 def test_words_that_consensus_adds_get_times(own):
     decision = next(d for d in own.decisions("hmm", "test") if len(d.words) > 2)
     for words in (("?", "!", *decision.words[1:]), (decision.words[0], "?", *decision.words[1:])):

@@ -33,7 +33,7 @@ def reopened(experiment, folder):
         {"first_pass": "adapted", "consensus": True, "lm_order": 3},
         {"first_pass": "mlp", "mlp_weight": "auto", "rescoring": "lattice", "consensus": True},
         {"tandem": True, "segmentation": "first_pass", "scaling": "minmax"},
-        {"folds": 3, "refit": True},
+        {"folds": 3, "refit": True, "classifier": "rvm", "ratio_class": "1:1"},
     ],
     ids=str,
 )

@@ -29,11 +29,12 @@ def align(
     """Find the times of known words and their phones."""
     from workbench.experiment.exports import adding_to, write_times
     from workbench.experiment.recogniser import Recogniser
+    from workbench.runs.terminal import showing_progress
     from workbench.segmental.decision import Decision
 
     recogniser = Recogniser.load(run)
     problems: list[str] = []
-    with adding_to(out, overwrite) as scratch:
+    with adding_to(out, overwrite) as scratch, showing_progress():
         aligned = recogniser.align(corpus, lexicon=lexicon, on_problem=problems.extend)
         heard = [(utterance, Decision(own.words, own)) for utterance, own in aligned if own]
         write_times(heard, recogniser.phones, format, scratch)

@@ -33,6 +33,7 @@ def export(
     from workbench.experiment.settings_file import read_settings
     from workbench.formats.text import read_text
     from workbench.formats.transcripts import trn_text
+    from workbench.runs.terminal import showing_progress
 
     Recogniser.load(run)  # refuses what is no run, or is of a newer format
     experiment = Experiment(**read_settings(run / "params.yaml"))
@@ -40,7 +41,8 @@ def export(
         if (code := file_named_by(name, getattr(experiment.parameters, name))) and not trust:
             raise InputError(f"This run's {name} is code, {code}. Add --trust to run it.")
     # Results come from the stage cache or are computed again, so they might not be the run's.
-    repeated = trn_text(experiment.hypotheses(system)).splitlines()
+    with showing_progress():
+        repeated = trn_text(experiment.hypotheses(system)).splitlines()
     if sorted(repeated) != sorted(read_text(run / "hypotheses" / f"{system}.trn").splitlines()):
         raise InputError(
             f"The settings of {run} no longer give its hypotheses, so the corpus or the workbench"

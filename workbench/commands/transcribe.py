@@ -32,6 +32,7 @@ def transcribe(
     from workbench.experiment.recogniser import Recogniser
     from workbench.formats.ctm import ctm_text
     from workbench.formats.transcripts import trn_text
+    from workbench.runs.terminal import showing_progress
 
     recogniser = Recogniser.load(run)
     for note in recogniser.notes:
@@ -41,9 +42,11 @@ def transcribe(
     if repeated and format != "text":
         raise InputError(f"Two utterances share the id {repeated[0]}. Transcribe them separately.")
     problems: list[str] = []
-    heard = (recogniser.with_consensus() if consensus else recogniser).transcribe(
-        utterances, one_speaker=one_speaker, rescore=system == "hybrid", on_problem=problems.extend
-    )
+    with showing_progress():
+        heard = (recogniser.with_consensus() if consensus else recogniser).transcribe(
+            utterances, one_speaker=one_speaker, rescore=system == "hybrid",
+            on_problem=problems.extend,
+        )  # fmt: skip
     if format == "ctm":
         typer.echo(ctm_text({own.utterance.id: word_rows(own.hybrid) for own in heard}), nl=False)
     elif format == "trn":

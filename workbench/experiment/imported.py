@@ -104,6 +104,11 @@ class ImportStages(DataStages):
         return Transcripts(self._spelling(words), [])
 
     def _spelling(self, words: set[str]) -> Lexicon:
+        if words and words.isdisjoint(self.lexicon().words):
+            raise InputError(
+                f"No word of the given lists is in the vocabulary: they have {min(words)} and the"
+                " like. Write words in them, not their numbers."
+            )
         return respell(words, self.phones, [self.lexicon(), self._lexicon_file()])
 
     @stage("formats", stored=False)

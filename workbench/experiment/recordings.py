@@ -74,8 +74,9 @@ def in_batches(
         on_problem(list(dict.fromkeys(problems)))
     seconds = {i: found for i, found in enumerate(surveyed) if not isinstance(found, str)}
     results: dict[int, Result] = {}
+    batches = list(_batches(utterances, seconds))
     with one_blas_thread():
-        for batch in steps(list(_batches(utterances, seconds)), "listening"):
+        for batch in steps(batches, "listening") if batches[1:] else batches:
             members = [utterances[i] for i in batch]
             done = work(members, read_cepstra(members, sample_rate))
             results.update(zip(batch, done, strict=True))
