@@ -18,16 +18,16 @@ class CriterionSettings(BaseModel):
         8, "The most passes of discriminative training. Dev picks the model that is kept."
     )
     criterion_scale: Annotated[float, *number(float, 1e-3, 1, Span(0.005, 0.3, True))] = setting(
-        0.04, "The acoustic scale in discriminative training. Lower lets more rivals count."
+        0.06, "The acoustic scale in discriminative training. Lower lets more rivals count."
     )
     boost: Annotated[float, *number(float, 0, 5, Span(0, 0.5))] = setting(
-        0.1, "MMI adds this to a rival's score for each frame whose phone is wrong."
+        0.2, "MMI adds this to a rival's score for each frame whose phone is wrong."
     )
     tau: Annotated[float, *number(float, 0, 1e12, Span(1, 1000, True))] = setting(
-        50.0, "I-smoothing: the frames of a prior estimate that are added to each Gaussian."
+        25.0, "I-smoothing: the frames of a prior estimate that are added to each Gaussian."
     )
-    ebw_e: Annotated[float, *number(float, 0.1, 1000, Span(0.5, 8, True))] = setting(
-        2.0, "Extended Baum-Welch's E. A larger one takes smaller steps."
+    ebw_e: Annotated[float, *number(float, 0.1, 1000, Span(0.5, 16, True))] = setting(
+        3.0, "Extended Baum-Welch's E. A larger one takes smaller steps."
     )
     mce_optimiser: Annotated[Literal["gpd", "quickprop"], ANY_CASE] = setting(
         "gpd", "Lower MCE's loss by online descent, or by batch Quickprop."
