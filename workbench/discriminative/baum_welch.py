@@ -8,7 +8,7 @@ from workbench.discriminative.lattices import Statistics
 from workbench.hmm.mixtures import Mixtures, moments
 
 # Where the reference wins, numerator and denominator cancel. Some of those frames, and a few more,
-# still count toward D, or a Gaussian with no rivals left would leap to its last few doubtful frames.
+# still count toward D, or a Gaussian with no rivals left would leap to a few doubtful frames.
 _SETTLED_SHARE = 0.1
 _SPARE_FRAMES = 3.0
 
@@ -55,7 +55,11 @@ def standardised(mixtures: Mixtures, sums: np.ndarray) -> tuple[np.ndarray, ...]
     """Sums of (1, x, x²) as sums of 1, z and z², where z = (x - mean) / deviation."""
     count, (first, second), means = sums[:, :1], np.split(sums[:, 1:], 2, axis=1), mixtures.means
     centred = second - 2 * means * first + count * means**2
-    return count, (first - count * means) / np.sqrt(mixtures.variances), centred / mixtures.variances
+    return (
+        count,
+        (first - count * means) / np.sqrt(mixtures.variances),
+        centred / mixtures.variances,
+    )
 
 
 def candidates(

@@ -22,8 +22,7 @@ from workbench.search.paths import n_best
 Model = AcousticModel[Mixtures]
 
 _RIVALS = 20
-ONLINE_GROUP = 16
-"""GPD steps after this many utterances."""
+_GROUP = 16  # GPD steps after this many utterances
 _GPD_RATE = 0.02
 _COOLING = 0.25  # GPD's rate is divided by 1 plus this much for each pass
 _GROWTH = 1.75  # Quickprop's limit on a step, as a multiple of the last
@@ -43,12 +42,12 @@ def contest(reference: Hypothesis, lattice: Lattice, language: NGram) -> list[Hy
 
 
 def grouped(
-    tying: Tying, frames: Frames, contests: Sequence[list[Hypothesis]], size: int, seed: int
+    tying: Tying, frames: Frames, contests: Sequence[list[Hypothesis]], seed: int
 ) -> list[Strings]:
-    """The utterances that have a rival, in random groups of this size."""
+    """The utterances that have a rival, in small random groups."""
     order = np.random.default_rng(seed).permutation(len(contests))
     contested = [i for i in order.tolist() if len(contests[i]) > 1]
-    groups = [contested[first : first + size] for first in range(0, len(contested), size)]
+    groups = [contested[first : first + _GROUP] for first in range(0, len(contested), _GROUP)]
     return [Strings(tying, frames.take(own), [contests[i] for i in own]) for own in groups]
 
 
@@ -89,7 +88,9 @@ class Loss:
         mixtures, weights = model.scorer, self.measure(strings, acoustic)[2]
         count, first, second = standardised(mixtures, strings.accumulate(mixtures, bounds, weights))
         in_state = np.add.reduceat(count, mixtures.offsets[:-1])[mixtures.owners]
-        return np.hstack([count - mixtures.weights[:, None] * in_state, first, (second - count) / 2])
+        return np.hstack(
+            [count - mixtures.weights[:, None] * in_state, first, (second - count) / 2]
+        )
 
 
 def moved(model: Model, step: np.ndarray) -> Model:
@@ -118,9 +119,7 @@ def gpd(
         yield model
 
 
-def quickprop(
-    model: Model, groups: Sequence[Strings], loss: Loss, size: float
-) -> Iterator[Model]:
+def quickprop(model: Model, groups: Sequence[Strings], loss: Loss, size: float) -> Iterator[Model]:
     """Step once a pass, from the whole set's gradient."""
     rate = size * len(model.scorer) / sum(group.frames for group in groups)
     step = before = np.zeros(())

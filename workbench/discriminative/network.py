@@ -76,9 +76,9 @@ def phone_network(unigram: Unigram) -> Graph:
         if (cost := network.final(state).value) < math.inf:
             rows.append((state + 1, last, marker, -cost))
     source, target, label, language = np.transpose(rows)
-    phone, word = np.where(label < marker, label, NULL), np.full(len(rows), NULL)
+    sound, none = np.where(label < marker, label, NULL), np.full(len(rows), NULL)
     return Graph.of(
-        (), last + 1, source=source, target=target, phone=phone, word=word, language=language
+        (), last + 1, source=source, target=target, phone=sound, word=none, language=language
     )
 
 

@@ -13,7 +13,7 @@ from workbench.records.hypothesis import Hypothesis
 
 
 class Strings:
-    """Some utterances' lists, end to end. Every string must have phones."""
+    """Some utterances' lists, end to end."""
 
     def __init__(self, tying: Tying, frames: Frames, lists: Sequence[Sequence[Hypothesis]]) -> None:
         strings = [string for entries in lists for string in entries]
@@ -30,7 +30,7 @@ class Strings:
     def align(self, model: AcousticModel[Mixtures]) -> tuple[np.ndarray, np.ndarray]:
         """Each string's log likelihood, and the state boundaries that ``accumulate`` needs."""
         acoustic, bounds = self._segments.align(model)
-        return np.bincount(self._owners, acoustic), bounds
+        return np.bincount(self._owners, acoustic, len(self.language)), bounds
 
     def accumulate(self, mixtures: Mixtures, bounds: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Each Gaussian's sums of (1, x, x²), with a weight for each string."""

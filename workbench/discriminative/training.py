@@ -126,7 +126,9 @@ class Training:
         return [own.name for own in self.passes[1 : self.kept + 1]]
 
 
-def train(start: Model, course: Course, try_on_dev: Callable[[Model], Trial], most: int) -> Training:
+def train(
+    start: Model, course: Course, try_on_dev: Callable[[Model], Trial], most: int
+) -> Training:
     """Each pass's best candidate seeds the next. What is kept is never worse on dev than start."""
     passes: list[Pass] = []
     judged: dict[str, float] = {}
