@@ -85,7 +85,7 @@ def search_own_states(
     model: AcousticModel, graph: Graph, values: np.ndarray, beams: Beams
 ) -> tuple[Lattice | None, np.ndarray, np.ndarray]:
     """Search a small graph, scoring only its own states. Also returns those, and their scores."""
-    arc_states = model.tying.states(graph.left, graph.phone.clip(0), graph.right)
+    arc_states = model.tying.of_arcs(graph)
     states = np.bincount(arc_states.ravel()).nonzero()[0]
     scores = model.scorer.log_likelihoods(values, states)
     columns = states.searchsorted(arc_states).astype(np.int32)

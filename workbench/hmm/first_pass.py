@@ -17,7 +17,7 @@ from workbench.records.lattice import NULL, Lattice
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
 from workbench.search.decoder import Beams, Weights, decode
-from workbench.search.graph import Graph, Speller, with_contexts
+from workbench.search.graph import Graph, Speller, sharing_models, with_contexts
 from workbench.search.language import Automaton, automaton
 from workbench.search.ngram_rescoring import rescore_language
 from workbench.search.paths import best_path, hypothesis_of, prune
@@ -84,7 +84,8 @@ class Search:
     ) -> list[Lattice]:
         """One search of each utterance. One too short for any path gets a lattice of no words."""
         graph = self._triphone_graph if model.tying.uses_context else self._monophone_graph
-        arc_states = model.tying.states(graph.left, graph.phone.clip(0), graph.right)
+        graph = sharing_models(graph, model.tying.of_arcs(graph))
+        arc_states = model.tying.of_arcs(graph)
         # A graph lets a path back off past a listed bigram, so even bigrams are rescored.
         exact = self._whole_model if self.language_model.order > 1 else None
         limits = beams or self.beams

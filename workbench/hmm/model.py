@@ -9,8 +9,10 @@ import numpy as np
 from workbench.arrays import ranges
 from workbench.records.frames import Frames
 from workbench.records.hypothesis import Hypothesis
+from workbench.records.lattice import Lattice
 from workbench.records.lexicon import SILENCE
 from workbench.search.decoder import STATES
+from workbench.search.graph import Graph
 
 
 class FrameScorer(Protocol):
@@ -43,6 +45,10 @@ class Tying:
         """(phones, 3) int32."""
         found = self.table[left, phone, right] if self.uses_context else self.table[0, phone, 0]
         return found.astype(np.int32)
+
+    def of_arcs(self, arcs: Graph | Lattice) -> np.ndarray:
+        """(arcs, 3). A null link is given silence's states."""
+        return self.states(arcs.left, arcs.phone.clip(SILENCE), arcs.right)
 
 
 @dataclass(frozen=True, eq=False)
