@@ -13,6 +13,8 @@ from workbench.experiment.parameter_types import PythonObject, ratio_parts
 from workbench.experiment.stages import stage
 from workbench.frontend.normalise import SpeakerNormaliser
 from workbench.kernels.expansion import KernelExpansion
+from workbench.kernels.rvm import train_rvms
+from workbench.kernels.svm import train_svms
 from workbench.segmental import selection
 from workbench.segmental.features import (
     MinMaxScaler,
@@ -93,15 +95,10 @@ class ClassifierStages(DiscriminativeStages):
         if self._read.ratio_class != "all":
             subsets = {phone: self.choice(phone, part).rows for phone in phones}
         table = (segments.rows, segments.phones, list(phones))
-        # Imported here because scikit-learn takes a second to load, and a cached run never trains.
         if kind == "svm":
-            from workbench.kernels.svm import train_svms
-
             gamma, penalty = self.kernel_gamma(part), self._read.penalty
             return train_svms(*table, gamma=gamma, penalty=penalty, subsets=subsets)
         if kind == "rvm":
-            from workbench.kernels.rvm import train_rvms
-
             return train_rvms(*table, gamma=self.kernel_gamma(part), subsets=subsets)
         return OwnClassifiers.fit(self._plug_in("classifier"), *table, subsets)
 

@@ -1,13 +1,10 @@
 """The stages that run the first pass over the dev and test sets."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from workbench.experiment.acoustic import HMM, AcousticStages
 from workbench.experiment.stages import stage
 from workbench.frontend.context import delta_projection, project
-from workbench.hmm.alignment import Transcripts
 from workbench.hmm.first_pass import Decoded, Search
 from workbench.hmm.timing import timed_lattice, timed_list
 from workbench.records.frames import Frames
@@ -38,12 +35,11 @@ class DecodingStages(AcousticStages):
         part = self.trained_on(split)
         if not self.imports_lists:
             return self.search(part).recognise(self.system(part).acoustics, self.cepstra(split))
-        frames, aligner = self.frames(split), Transcripts(self.lexicon(), [])
+        frames, aligner = self.frames(split), self.list_aligner(split)
         lattices = []
         for lattice, values in zip(self.given_lattices(split), frames, strict=True):
             untimed = (lattice.phone == NULL) & (lattice.ends > lattice.starts)
             model = self.system(part).acoustics.model if untimed.any() else None
-            lattice = replace(lattice, words=tuple(word.upper() for word in lattice.words))
             lattices.append(timed_lattice(model, aligner, values, lattice))
         return Decoded(frames, lattices)
 
@@ -99,6 +95,6 @@ class DecodingStages(AcousticStages):
         if all(len(h.segments) for entries in lists for h in entries):
             return lists
         model = self.system(self.trained_on(split)).acoustics.model
-        aligner = Transcripts(self.lexicon(), [])
+        aligner = self.list_aligner(split)
         pairs = zip(self.frames(split), lists, strict=True)
         return [timed_list(model, aligner, values, entries) for values, entries in pairs]

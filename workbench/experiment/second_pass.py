@@ -95,6 +95,8 @@ class SecondPassStages(ClassifierStages):
             errors = np.split(self.list_errors(split), np.cumsum([len(own) for own in lists]))
             best = [own[counts.argmin()] for own, counts in zip(lists, errors, strict=False)]
             return [Decision(hypothesis.words, hypothesis) for hypothesis in best]
+        if system == "hmm" and not self.has_lattices(split):  # as the other recogniser ranked them
+            return [Decision(own[0].words, own[0]) for own in self.n_best(split)]
         if not self._read.tune_on_test:
             return self._decide(system, split, self.combination(system))
         speakers = self.cepstra(split).speakers
@@ -107,13 +109,10 @@ class SecondPassStages(ClassifierStages):
         return [by_speaker[speaker][i] for i, speaker in enumerate(speakers)]
 
     def _decide(self, system: str, split: str, combination: Combination) -> list[Decision]:
-        if system == "hmm" and self.has_lattices(split):
+        if system == "hmm":
             lattices, weights = self.decoded(split).lattices, combination.first_pass_weights
             rule = Rule(1, self.same_words, self._read.consensus)
             return rule.on_lattices(lattices, [weights.of_arcs(own) for own in lattices])
-        if system == "hmm":
-            lists = self.n_best(split)
-            return self.rule.on_lists(lists, Scores.of_lists(lists), combination)
         if self._read.rescoring == "lattice":
             return self.rule.on_rescored_lattices(*self.lattice_scores(split), combination)
         return self.rule.on_lists(self.n_best(split), self.list_scores(split), combination)

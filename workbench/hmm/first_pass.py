@@ -35,6 +35,8 @@ class Acoustics:
     model: AcousticModel
     unadapted: AcousticModel | None = None
     """If ``model`` expects adapted frames, the model that hears a new speaker first."""
+    adapter: AcousticModel | None = None
+    """If ``model`` is discriminative, the maximum-likelihood model that speakers are adapted to."""
 
     def frames(self, cepstra: Frames) -> Frames:
         """The models' input, before any adaptation."""
@@ -45,7 +47,8 @@ class Acoustics:
         """Forced alignment, adapting to each speaker with the help of their known words."""
         frames = self.frames(cepstra)
         if self.unadapted is not None:
-            frames = adapt(self.model, frames, transcripts.align(self.unadapted, frames).labels)
+            labels = transcripts.align(self.unadapted, frames).labels
+            frames = adapt(self.adapter or self.model, frames, labels)
         return frames, transcripts.align(self.model, frames)
 
 
@@ -74,9 +77,9 @@ class Search:
                 for lattice in self.lattices(acoustics.unadapted, frames, quick)
             ]
             labels = label_states(acoustics.unadapted, frames, guesses)
-            adapted = adapt(acoustics.model, frames, labels)
-            labels = label_states(acoustics.model, adapted, guesses)
-            frames = adapt(acoustics.model, frames, labels, adapted)
+            adapter = acoustics.adapter or acoustics.model
+            adapted = adapt(adapter, frames, labels)
+            frames = adapt(adapter, frames, label_states(adapter, adapted, guesses), adapted)
         return Decoded(frames, self.lattices(acoustics.model, frames))
 
     def lattices(

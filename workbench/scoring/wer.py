@@ -113,8 +113,10 @@ def paired_test(baseline: Score, other: Score) -> PairedTest:
     """Resample both systems' errors together, so that hard speakers cancel out."""
     if sorted(baseline.ids) != sorted(other.ids):
         raise InputError("A paired test needs two systems scored on the same utterances.")
-    errors = dict(zip(other.ids, other.counts.sum(axis=1), strict=True))
-    extra = np.array([errors[id] for id in baseline.ids]) - baseline.counts.sum(axis=1)
+    # Folds can share dev utterances, so an id may come more than once.
+    mine, theirs = (np.argsort(own.ids, kind="stable") for own in (baseline, other))
+    extra = -baseline.counts.sum(axis=1)
+    extra[mine] += other.counts.sum(axis=1)[theirs]
     rates, units = _bootstrap(baseline, extra)
     # A draw of exactly zero counts against a difference, and so does the sample itself.
     tail = (min(np.sum(rates <= 0), np.sum(rates >= 0)) + 1) / (RESAMPLES + 1)

@@ -20,8 +20,9 @@ def rescore_language(lattice: Lattice, model: Automaton) -> Lattice:
     """The same paths with the model's exact scores. Nodes split where histories differ."""
     final = len(lattice.times) - 1
     pairs, copies = _compose(
-        lattice.source, lattice.target, lattice.word, final, model.start, model.words, model.keys,
-        model.targets, model.log_probabilities, model.backoff_targets, model.backoffs, model.endings,
+        lattice.source, lattice.target, lattice.word, final, model.start, model.words,
+        model.keys, model.targets, model.log_probabilities,
+        model.backoff_targets, model.backoffs, model.endings,
     )  # fmt: skip
     return replace(
         lattice.take(copies["arc"]),
