@@ -25,6 +25,7 @@ class OneAgainstAll(ClassifierMixin, BaseEstimator):
     """A scikit-learn classifier made of one kernel machine per class."""
 
     gamma: float | str
+    expansion_: KernelExpansion
 
     def _train(self, *table: np.ndarray, **settings: Any) -> KernelExpansion:
         raise NotImplementedError

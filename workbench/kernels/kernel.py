@@ -1,13 +1,23 @@
 """The radial basis function kernel, ``exp(-gamma |row - vector|²)``, as matrix products."""
 
+import threading
+
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.jit import jit
+
+CACHE_ENTRIES = 2**26
+"""The most kernel values that one machine keeps while it is trained: 256 MB."""
+cache_slots = threading.BoundedSemaphore(8)
+"""Held with each such cache, which keeps their sum within 2 GB on any number of cores."""
 
 # Beyond this value of gamma |x|², float32 would leave a kernel value only four good digits.
 _FLOAT32_REACH = 500.0
-# Smaller kernel values are worth nothing, and would become slow denormal numbers.
-_LEAST_EXPONENT = -50.0
+# Smaller kernel values are worth nothing, and their products would be slow denormal numbers.
+_LEAST_EXPONENT = np.float32(-30)
+_LOG_2 = np.float32(np.log(2))
+_TAYLOR = tuple(np.float32(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
 _BLOCK = 512  # a square block of this side stays in the processor's cache
 
 
@@ -26,26 +36,34 @@ class Kernel:
         self._factors = self._with_norms(centred, norm_column=-1)
         self._factors[:, :-2] *= 2 * gamma
 
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
+    def __call__(self, rows: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
         """Kernel values in float32, of shape (rows, vectors)."""
-        return _exponential(self._row_factors(rows) @ self._factors.T)
+        if out is None:
+            out = np.empty((len(rows), len(self._factors)), np.float32)
+        np.matmul(self._row_factors(rows), self._factors.T, out=out)
+        _exponentiate(out.reshape(-1))
+        return out
 
     def times(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """``self(rows) @ weights`` in float64, holding only one block of the kernel at a time."""
-        total = np.zeros((len(rows), *weights.shape[1:]))
-        weights = np.asarray(weights, np.float32)
+        weights = np.ascontiguousarray(weights, np.float32)
+        totals = np.empty((len(rows), weights.shape[1]))
         for block in blocks(len(rows)):
             factors = self._row_factors(rows[block])
+            exponents = np.empty((min(_BLOCK, len(weights)), len(factors)), np.float32)
+            sums = np.zeros((weights.shape[1], len(factors)))
             for part in blocks(len(weights)):
-                total[block] += _exponential(factors @ self._factors[part].T) @ weights[part]
-        return total
+                np.matmul(self._factors[part], factors.T, out=exponents[: len(weights[part])])
+                _accumulate(exponents, weights[part], sums)
+            totals[block] = sums.T
+        return totals
 
     def _row_factors(self, rows: np.ndarray) -> np.ndarray:
         return self._with_norms(rows - self._centre, norm_column=-2)
 
     def _with_norms(self, centred: np.ndarray, norm_column: int) -> np.ndarray:
-        factors = np.ones((len(centred), centred.shape[1] + 2), self._precision)
-        factors[:, :-2] = centred
+        factors = np.empty((len(centred), centred.shape[1] + 2), self._precision)
+        factors[:, :-2], factors[:, -2:] = centred, 1
         factors[:, norm_column] = -self._gamma * _squared_norms(factors[:, :-2])
         return factors
 
@@ -83,6 +101,26 @@ def _squared_norms(rows: np.ndarray) -> np.ndarray:
     return np.einsum("ij,ij->i", rows, rows)
 
 
-def _exponential(exponents: np.ndarray) -> np.ndarray:
-    values = exponents.astype(np.float32, copy=False)
-    return np.exp(values.clip(_LEAST_EXPONENT, 0, out=values), out=values)
+@jit
+def _exponentiate(values: np.ndarray) -> None:
+    """In place, as a power of two times a series. A call to ``exp`` would not vectorise."""
+    for k in range(len(values)):
+        exponent = min(max(_LEAST_EXPONENT, values[k]), np.float32(0))
+        twos = np.rint(exponent / _LOG_2)
+        rest, series = exponent - twos * _LOG_2, np.float32(0)
+        for coefficient in _TAYLOR:
+            series = series * rest + coefficient
+        values[k] = series * np.int32((np.int32(twos) + 127) << 23).view(np.float32)
+
+
+@jit
+def _accumulate(exponents: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
+    """``sums += weights.T @ exp(exponents)``. Few classes use any one vector, so zeros are many."""
+    for vector in range(len(weights)):
+        values = exponents[vector]
+        _exponentiate(values)
+        for column in range(len(sums)):
+            weight = weights[vector, column]
+            if weight != 0:
+                for k in range(len(values)):
+                    sums[column, k] += weight * values[k]

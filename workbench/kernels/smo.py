@@ -10,10 +10,9 @@ import warnings
 import numpy as np
 
 from workbench.jit import jit
-from workbench.kernels.kernel import Kernel
+from workbench.kernels.kernel import CACHE_ENTRIES, Kernel
 
 TOLERANCE = 1e-3  # libsvm's
-_CACHE_ENTRIES = 2**26  # 256 MB for each machine that is being trained
 _BATCH = 96
 _MOST_STEPS = 10_000_000
 _LEAST_CURVATURE = np.float32(1e-6)  # duplicate rows have none
@@ -21,7 +20,12 @@ _BARRED = np.float32(1e30)
 
 
 def solve(
-    rows: np.ndarray, gamma: float, bounds: np.ndarray, weights: np.ndarray, residuals: np.ndarray
+    rows: np.ndarray,
+    gamma: float,
+    bounds: np.ndarray,
+    weights: np.ndarray,
+    residuals: np.ndarray,
+    tolerance: float,
 ) -> float:
     """Optimise ``weights`` and their float32 ``residuals`` in place, and return the bias.
 
@@ -30,7 +34,8 @@ def solve(
     """
     lower, upper = np.minimum(bounds, 0), np.maximum(bounds, 0)
     kernel, count = Kernel(rows, gamma), len(rows)
-    cache = np.empty((min(count, max(_CACHE_ENTRIES // count, 8 * _BATCH)), count), np.float32)
+    room = max(CACHE_ENTRIES // count, 8)
+    cache, batch = np.empty((min(count, room), count), np.float32), min(_BATCH, room // 8)
     slots = np.full(count, -1)
     filled, steps_left = 0, _MOST_STEPS
     while True:
@@ -38,26 +43,39 @@ def solve(
         falling = np.where(weights > lower, residuals, np.inf)
         top, bottom = rising.max(), falling.min()
         gap, bias = float(top - bottom), float(top + bottom) / 2
-        if gap <= TOLERANCE:
+        if gap <= tolerance:
             return bias
         if not steps_left:
             message = "an SVM did not converge; lower the penalty or scale the columns"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
             return bias
-        new = np.union1d(_worst(rising - bias, slots < 0), _worst(bias - falling, slots < 0))
+        absent = slots < 0
+        new = np.union1d(
+            _worst(rising - bias, absent, batch), _worst(bias - falling, absent, batch)
+        )
         if filled + len(new) > len(cache):
             filled = 0
         slots[(filled <= slots) & (slots < filled + len(new))] = -1
         slots[new] = filled + np.arange(len(new))
-        cache[filled : filled + len(new)] = kernel(rows[new])
+        kernel(rows[new], out=cache[filled : filled + len(new)])
         filled += len(new)
-        goal = max(TOLERANCE, gap / 10)  # the next batch would undo finer work
+        goal = max(tolerance, gap / 10)  # the next batch would undo finer work
         steps_left -= _descend(cache, slots, weights, residuals, lower, upper, goal, steps_left)
 
 
-def _worst(violations: np.ndarray, eligible: np.ndarray) -> np.ndarray:
+def _worst(violations: np.ndarray, eligible: np.ndarray, count: int) -> np.ndarray:
     violators = np.flatnonzero(eligible & (violations > 0))
-    return violators[np.argsort(-violations[violators], kind="stable")[:_BATCH]]
+    return violators[largest(violations[violators], count)]
+
+
+def largest(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of the ``count`` largest values, in rising order of place."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    least = np.partition(values, -count)[-count]
+    chosen = values > least
+    chosen[np.flatnonzero(values == least)[: count - chosen.sum()]] = True
+    return np.flatnonzero(chosen)
 
 
 @jit
@@ -85,16 +103,16 @@ def _descend(
     for steps in range(1, most_steps):
         for k in range(count):
             scores[k] = residuals[k] - cannot_rise[k]
-        rising = _largest(scores)
+        rising = _argmax(scores)
         top, row = scores[rising], cache[slots[rising]]
         violations = 0
         for k in range(count):
             gap = max(top - residuals[k] - cannot_fall[k], zero)
-            violations += gap > np.float32(goal)
+            violations += int(gap > np.float32(goal))
             scores[k] = gap * gap / max(one - row[k], _LEAST_CURVATURE)
         if violations == 0:
             return steps
-        falling = _largest(scores)
+        falling = _argmax(scores)
         step = min(
             (top - residuals[falling]) / (2 * max(one - row[falling], _LEAST_CURVATURE)),
             upper[rising] - weights[rising],
@@ -112,12 +130,12 @@ def _descend(
 
 
 @jit
-def _largest(scores: np.ndarray) -> int:
+def _argmax(scores: np.ndarray) -> int:
     """``scores.argmax()``, as a maximum of integers, which vectorises where floats do not."""
     bits = scores.view(np.int32)
-    best = -(1 << 63)
+    best = np.int64(-(1 << 63))
     for k in range(len(bits)):
         # Floats order as their bits do, once the negative ones are flipped. The place goes below.
         ordered = bits[k] ^ ((bits[k] >> 31) & 0x7FFFFFFF)
         best = max(best, (np.int64(ordered) << 32) + k)
-    return best & 0xFFFFFFFF
+    return int(best & 0xFFFFFFFF)

@@ -14,11 +14,14 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.kernels import smo
 from workbench.kernels.expansion import KernelExpansion, Machine, distinct_rows
-from workbench.kernels.kernel import as_table
+from workbench.kernels.kernel import as_table, cache_slots
 from workbench.kernels.tasks import Subsets, Task, split_tasks
 from workbench.parallel import parallel_map
+from workbench.progress import report
 
 _FEW_ROWS = 2000  # up to here, every row is a candidate from the start
+_CHEAP_CHECK = 2_000_000  # kernel values
+_ROUGH = 0.3  # the tolerance for a first machine that only has to rank the rows
 
 
 def train_svms(
@@ -38,11 +41,18 @@ def train_svms(
         raise InputError(f"penalty must be a finite number above 0, not {penalty!r}")
     rows = as_table(rows, gamma)
     duals = [_Dual(task, float(penalty)) for task in split_tasks(rows, labels, classes, subsets)]
-    while unsolved := {column: dual for column, dual in enumerate(duals) if not dual.is_solved()}:
-        improved = parallel_map(lambda dual: dual.improved(rows, gamma), unsolved.values())
+    unsolved = [column for column, dual in enumerate(duals) if not dual.is_solved()]
+    while unsolved:
+        report("Training SVMs", 1 - 0.5 ** max(dual.rounds for dual in duals))
+        improved = parallel_map(
+            lambda dual: dual.improved(rows, gamma), [duals[c] for c in unsolved]
+        )
         for column, dual in zip(unsolved, improved, strict=True):
             duals[column] = dual  # from a cluster, it comes back as a copy
-        _check([dual for dual in improved if len(dual.doubtful)], rows, gamma)
+        if doubting := [dual for dual in improved if len(dual.doubtful)]:
+            report("Training SVMs", 1 - 0.75 * 0.5 ** (doubting[0].rounds - 1))
+            _check(doubting, rows, gamma)
+        unsolved = [column for column in unsolved if not duals[column].is_solved()]
     return KernelExpansion.of([dual.machine() for dual in duals], rows, gamma)
 
 
@@ -57,26 +67,30 @@ class _Dual:
         self.residuals = self.signs.copy()
         self.drift = np.zeros_like(self.signs)  # the most that each residual is out of date
         self.candidates = self.doubtful = np.empty(0, np.intp)
-        self.rounds = 0
+        self.rounds, self.is_rough = 0, False
 
     def machine(self) -> Machine:
         support = np.flatnonzero(self.weights)
         return Machine(self.members[support], self.weights[support], self.bias)
 
     def is_solved(self) -> bool:
-        return not (np.delete(self._violations(), self.candidates) > smo.TOLERANCE).any()
+        outside = np.delete(self._violations(), self.candidates)
+        return not (self.is_rough or (outside > smo.TOLERANCE).any())
 
     def improved(self, rows: np.ndarray, gamma: float) -> Self:
         """Solve on new candidates, and note which other rows may now be inside the margin."""
         chosen = self.candidates = self._likeliest() if self.rounds else self._sample()
+        self.is_rough = not self.rounds and len(chosen) < len(self.signs)
         weights, residuals = self.weights[chosen], self.residuals[chosen]
         bounds = self.signs[chosen].astype(np.float64) * self.penalty
-        self.bias = smo.solve(rows[self.members[chosen]], gamma, bounds, weights, residuals)
-        # Rows have unit length in the kernel's space, so no kernel sum has moved by more than the
-        # machine's normal has there (Cauchy-Schwarz).
-        squared = (weights - self.weights[chosen]) * (self.residuals[chosen] - residuals)
-        self.drift += np.sqrt(abs(squared.sum()))
+        tolerance = _ROUGH if self.is_rough else smo.TOLERANCE
+        with cache_slots:
+            kept = rows[self.members[chosen]]
+            bias = smo.solve(kept, gamma, bounds, weights, residuals, tolerance)
+        self.drift += self._movement(weights, residuals, bias)
+        self.residuals += bias - self.bias  # a row that is not checked keeps its old distance
         self.weights[chosen], self.residuals[chosen], self.drift[chosen] = weights, residuals, 0
+        self.bias = bias
         self.doubtful = np.flatnonzero(
             (self.drift > 0) & (self._violations() + self.drift > smo.TOLERANCE)
         )
@@ -88,6 +102,20 @@ class _Dual:
         self.residuals[self.doubtful] = self.signs[self.doubtful] - distances + self.bias
         self.drift[self.doubtful] = 0
 
+    def _movement(self, weights: np.ndarray, residuals: np.ndarray, bias: float) -> float:
+        """The most that the candidates' new solution can have changed another row's distance."""
+        old_weights, shift = self.weights[self.candidates], bias - self.bias
+        changes = self.residuals[self.candidates] - residuals
+        # Rows have unit length in the kernel's space, so no kernel sum has moved by more than the
+        # machine's normal has there (Cauchy-Schwarz).
+        bound = np.sqrt(abs((weights - old_weights) @ changes)) + abs(shift)
+        idle, moved = (weights == 0) & (old_weights == 0), np.abs(changes + shift)
+        if self.rounds == 0 or idle.sum() < 100 or len(self.signs) * (~idle).sum() < _CHEAP_CHECK:
+            return bound
+        # That bound is tens of times too wide. Where a check is costly, judge by the candidates
+        # instead: the idle ones lie nearer to the margin than the other rows, and move more.
+        return min(bound, max(1.5 * moved[idle].max(), 0.5 * moved.max()))
+
     def _sample(self) -> np.ndarray:
         """Enough rows of either side for a rough machine that can rank the rest."""
         count = len(self.signs)
@@ -96,17 +124,17 @@ class _Dual:
         order = np.random.default_rng(0).permutation(count)
         fewer, more = sorted((order[self.signs[order] == sign] for sign in (1, -1)), key=len)
         size = max(1000, count // 20)
-        return np.concatenate([fewer[: size // 5], more[:size]])
+        return np.concatenate([fewer[: size // 4], more[:size]])
 
     def _likeliest(self) -> np.ndarray:
         """The support vectors, the worst violators, and a reserve of rows near the margin."""
         violations, support = self._violations(), self.weights != 0
         violators, vectors = int((violations > smo.TOLERANCE).sum()), int(support.sum())
         # The reserve doubles, so even a stubborn problem ends, with every row a candidate.
-        size = 3 * vectors // 2 + min(2 * violators, 5 * vectors) + 250 * 2**self.rounds
+        size = int(1.1 * vectors + min(3 * violators, 5.5 * vectors)) + 100 * 2**self.rounds
         current = np.flatnonzero(self.drift == 0)
         urgency = np.where(support, np.inf, violations)[current]
-        return current[np.argsort(-urgency, kind="stable")[:size]]
+        return current[smo.largest(urgency, size)]
 
     def _violations(self) -> np.ndarray:
         """How far inside the margin each row is. Outside the candidates all weights are zero."""
