@@ -14,6 +14,8 @@ from workbench.kernels.kernel import CACHE_ENTRIES, Kernel
 
 TOLERANCE = 1e-3  # libsvm's
 _BATCH = 96
+_MOST_SHRUNK = 3000
+_PATIENCE = 1000
 _MOST_STEPS = 10_000_000
 _LEAST_CURVATURE = np.float32(1e-6)  # duplicate rows have none
 _BARRED = np.float32(1e30)
@@ -39,13 +41,12 @@ def solve(
     slots = np.full(count, -1)
     filled, steps_left = 0, _MOST_STEPS
     while True:
-        rising = np.where(weights < upper, residuals, -np.inf)
-        falling = np.where(weights > lower, residuals, np.inf)
+        rising, falling = _extremes(weights, residuals, lower, upper)
         top, bottom = rising.max(), falling.min()
         gap, bias = float(top - bottom), float(top + bottom) / 2
         if gap <= tolerance:
             return bias
-        if not steps_left:
+        if steps_left <= 0:
             message = "an SVM did not converge; lower the penalty or scale the columns"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
             return bias
@@ -60,7 +61,48 @@ def solve(
         kernel(rows[new], out=cache[filled : filled + len(new)])
         filled += len(new)
         goal = max(tolerance, gap / 10)  # the next batch would undo finer work
-        steps_left -= _descend(cache, slots, weights, residuals, lower, upper, goal, steps_left)
+        steps_left -= _optimise(cache, slots, weights, residuals, lower, upper, goal, steps_left)
+
+
+def _optimise(
+    cache: np.ndarray,
+    slots: np.ndarray,
+    weights: np.ndarray,
+    residuals: np.ndarray,
+    lower: np.ndarray,
+    upper: np.ndarray,
+    goal: float,
+    most_steps: int,
+) -> int:
+    """``_descend``, shrunk to the weights that can still move if it proves slow."""
+    cached, steps = slots >= 0, 0
+    while True:
+        patience = max(steps, _PATIENCE)
+        taken = _descend(cache, slots, weights, residuals, lower, upper, goal, patience)
+        steps += taken
+        if taken < patience or steps >= most_steps:
+            return steps
+        rising, falling = _extremes(weights, residuals, lower, upper)
+        top, bottom = rising[cached].max(), falling[cached].min()
+        live = np.flatnonzero(cached & ((rising >= bottom) | (falling <= top)))
+        # Copying their kernel out pays once the steps so far have cost as much.
+        if len(live) <= min(0.8 * len(weights), np.sqrt(3 * steps * len(weights)), _MOST_SHRUNK):
+            break
+    moved = weights[live]
+    steps += _descend(
+        _submatrix(cache, slots[live], live), np.arange(len(live)),
+        moved, residuals[live], lower[live], upper[live], goal, most_steps,
+    )  # fmt: skip
+    residuals -= _combination(cache, slots[live], moved - weights[live])
+    weights[live] = moved
+    return steps
+
+
+def _extremes(
+    weights: np.ndarray, residuals: np.ndarray, lower: np.ndarray, upper: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The residuals of the weights that can rise, and of those that can fall."""
+    return np.where(weights < upper, residuals, -np.inf), np.where(weights > lower, residuals, np.inf)
 
 
 def _worst(violations: np.ndarray, eligible: np.ndarray, count: int) -> np.ndarray:
@@ -139,3 +181,24 @@ def _argmax(scores: np.ndarray) -> int:
         ordered = bits[k] ^ ((bits[k] >> 31) & 0x7FFFFFFF)
         best = max(best, (np.int64(ordered) << 32) + k)
     return int(best & 0xFFFFFFFF)
+
+
+@jit
+def _submatrix(matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    part = np.empty((len(rows), len(columns)), np.float32)
+    for row in range(len(rows)):
+        whole = matrix[rows[row]]
+        for column in range(len(columns)):
+            part[row, column] = whole[np.uint64(columns[column])]
+    return part
+
+
+@jit
+def _combination(matrix: np.ndarray, rows: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """``factors @ matrix[rows]`` in float64, without the copy."""
+    total = np.zeros(matrix.shape[1])
+    for row in np.flatnonzero(factors):
+        whole, factor = matrix[rows[row]], factors[row]
+        for column in range(len(total)):
+            total[column] += factor * whole[column]
+    return total

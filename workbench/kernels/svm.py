@@ -129,9 +129,13 @@ class _Dual:
     def _likeliest(self) -> np.ndarray:
         """The support vectors, the worst violators, and a reserve of rows near the margin."""
         violations, support = self._violations(), self.weights != 0
-        violators, vectors = int((violations > smo.TOLERANCE).sum()), int(support.sum())
+        violators, vectors = (violations[~support] > smo.TOLERANCE).sum(), support.sum()
+        # Most violators only show that the machine is rough, and its worst will mend it. But where
+        # the classes overlap, weights reach their bound and violators are there to stay.
+        overlap = (np.abs(self.weights) == self.penalty).sum() / max(vectors, 1)
+        newcomers = min(3 * violators, 5.5 * vectors + 2 * overlap * violators)
         # The reserve doubles, so even a stubborn problem ends, with every row a candidate.
-        size = int(1.1 * vectors + min(3 * violators, 5.5 * vectors)) + 100 * 2**self.rounds
+        size = int(1.1 * vectors + newcomers) + 100 * 2**self.rounds
         current = np.flatnonzero(self.drift == 0)
         urgency = np.where(support, np.inf, violations)[current]
         return current[smo.largest(urgency, size)]
