@@ -16,10 +16,10 @@ from workbench.records.frames import Frames
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import NULL, Lattice
 from workbench.search.decoder import Beams, Weights, decode
-from workbench.search.graph import with_contexts
+from workbench.search.graph import Graph, sharing_models, with_contexts
 from workbench.search.paths import best_path, prune
 
-BEAMS = Beams(search=14.0, lattice=12.0)
+BEAMS = Beams(search=12.0, lattice=12.0)
 _ARCS_PER_FRAME = 8
 _BATCH = 100  # utterances
 
@@ -28,8 +28,13 @@ def phone_lattices(
     model: AcousticModel, unigram: Unigram, frames: Frames, references: Sequence[Hypothesis]
 ) -> list[Lattice]:
     """Decode the phone network. A lattice that has lost its reference's phones gets them back."""
+
+    def states_of(graph: Graph) -> np.ndarray:
+        return model.tying.states(graph.left, graph.phone.clip(0), graph.right)
+
     graph = with_contexts(phone_network(unigram), right=model.tying.uses_context)
-    arc_states = model.tying.states(graph.left, graph.phone.clip(0), graph.right)
+    graph = sharing_models(graph, states_of(graph))
+    arc_states = states_of(graph)
 
     def lattice_of(job: tuple[np.ndarray, Hypothesis]) -> Lattice:
         values, reference = job
