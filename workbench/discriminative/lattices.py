@@ -1,6 +1,6 @@
 """The training set's phone lattices, and the statistics that one pass over them collects."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -24,22 +24,27 @@ _ARCS_PER_FRAME = 8
 _BATCH = 100  # utterances
 
 
-def phone_lattices(
-    model: AcousticModel, unigram: Unigram, frames: Frames, references: Sequence[Hypothesis]
-) -> list[Lattice]:
-    """Decode the phone network. A lattice that has lost its reference's phones gets them back."""
+def searcher(model: AcousticModel, network: Graph) -> Callable[[np.ndarray], Lattice | None]:
+    """A function that searches the network, given an utterance's log likelihoods."""
 
     def states_of(graph: Graph) -> np.ndarray:
         return model.tying.states(graph.left, graph.phone.clip(0), graph.right)
 
-    graph = with_contexts(phone_network(unigram), right=model.tying.uses_context)
+    graph = with_contexts(network, right=model.tying.uses_context)
     graph = sharing_models(graph, states_of(graph))
     arc_states = states_of(graph)
+    return lambda scores: decode(graph, arc_states, scores, model.transitions, Weights(), BEAMS)
+
+
+def phone_lattices(
+    model: AcousticModel, unigram: Unigram, frames: Frames, references: Sequence[Hypothesis]
+) -> list[Lattice]:
+    """Decode the phone network. A lattice that has lost its reference's phones gets them back."""
+    search = searcher(model, phone_network(unigram))
 
     def lattice_of(job: tuple[np.ndarray, Hypothesis]) -> Lattice:
         values, reference = job
-        scores = model.scorer.log_likelihoods(values)
-        lattice = decode(graph, arc_states, scores, model.transitions, Weights(), BEAMS)
+        lattice = search(model.scorer.log_likelihoods(values))
         if lattice is None:
             return _path(reference, unigram)
         most_arcs = _ARCS_PER_FRAME * len(values)
