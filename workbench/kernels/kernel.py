@@ -7,8 +7,8 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.jit import jit
 
-CACHE_ENTRIES = 2**26
-"""The most kernel values that one machine keeps while it is trained: 256 MB."""
+CACHE_ENTRIES = 60_000_000
+"""The most kernel values that one machine keeps while it is trained: 240 MB."""
 cache_slots = threading.BoundedSemaphore(8)
 """Held with each such cache, which keeps their sum within 2 GB on any number of cores."""
 
@@ -37,7 +37,7 @@ class Kernel:
         self._factors[:, :-2] *= 2 * gamma
 
     def __call__(self, rows: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
-        """Kernel values in float32, of shape (rows, vectors)."""
+        """Kernel values in float32, of shape (rows, vectors). ``out`` must be contiguous."""
         if out is None:
             out = np.empty((len(rows), len(self._factors)), np.float32)
         np.matmul(self._row_factors(rows), self._factors.T, out=out)

@@ -10,58 +10,42 @@ import warnings
 import numpy as np
 
 from workbench.jit import jit
-from workbench.kernels.kernel import CACHE_ENTRIES, Kernel
+from workbench.kernels.row_cache import RowCache
 
 TOLERANCE = 1e-3  # libsvm's
-_BATCH = 96
-_MOST_SHRUNK = 3000
-_PATIENCE = 1000
+_PATIENCE = 1000  # steps before shrinking is considered
+_MOST_SHRUNK = 2048
 _MOST_STEPS = 10_000_000
 _LEAST_CURVATURE = np.float32(1e-6)  # duplicate rows have none
 _BARRED = np.float32(1e30)
 
 
 def solve(
-    rows: np.ndarray,
-    gamma: float,
+    cache: RowCache,
     bounds: np.ndarray,
     weights: np.ndarray,
     residuals: np.ndarray,
-    tolerance: float,
+    tolerance: float = TOLERANCE,
 ) -> float:
     """Optimise ``weights`` and their float32 ``residuals`` in place, and return the bias.
 
     Each weight lies between 0 and its entry of ``bounds``. Only those whose kernel rows are in the
-    cache may move. The worst violators join it a batch at a time, and the oldest rows leave.
+    cache may move, and the worst violators join it a batch at a time.
     """
-    lower, upper = np.minimum(bounds, 0), np.maximum(bounds, 0)
-    kernel, count = Kernel(rows, gamma), len(rows)
-    room = max(CACHE_ENTRIES // count, 8)
-    cache, batch = np.empty((min(count, room), count), np.float32), min(_BATCH, room // 8)
-    slots = np.full(count, -1)
-    filled, steps_left = 0, _MOST_STEPS
+    lower, upper, steps = np.minimum(bounds, 0), np.maximum(bounds, 0), 0
     while True:
         rising, falling = _extremes(weights, residuals, lower, upper)
         top, bottom = rising.max(), falling.min()
         gap, bias = float(top - bottom), float(top + bottom) / 2
         if gap <= tolerance:
             return bias
-        if steps_left <= 0:
+        if steps >= _MOST_STEPS:
             message = "an SVM did not converge; lower the penalty or scale the columns"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
             return bias
-        absent = slots < 0
-        new = np.union1d(
-            _worst(rising - bias, absent, batch), _worst(bias - falling, absent, batch)
-        )
-        if filled + len(new) > len(cache):
-            filled = 0
-        slots[(filled <= slots) & (slots < filled + len(new))] = -1
-        slots[new] = filled + np.arange(len(new))
-        kernel(rows[new], out=cache[filled : filled + len(new)])
-        filled += len(new)
-        goal = max(tolerance, gap / 10)  # the next batch would undo finer work
-        steps_left -= _optimise(cache, slots, weights, residuals, lower, upper, goal, steps_left)
+        cache.admit(rising - bias, bias - falling)
+        goal = max(0.99 * tolerance, gap / 10)  # the next batch would undo finer work
+        steps += _optimise(cache.values, cache.slots, weights, residuals, lower, upper, goal)
 
 
 def _optimise(
@@ -72,7 +56,6 @@ def _optimise(
     lower: np.ndarray,
     upper: np.ndarray,
     goal: float,
-    most_steps: int,
 ) -> int:
     """``_descend``, shrunk to the weights that can still move if it proves slow."""
     cached, steps = slots >= 0, 0
@@ -80,7 +63,7 @@ def _optimise(
         patience = max(steps, _PATIENCE)
         taken = _descend(cache, slots, weights, residuals, lower, upper, goal, patience)
         steps += taken
-        if taken < patience or steps >= most_steps:
+        if taken < patience or steps >= _MOST_STEPS:
             return steps
         rising, falling = _extremes(weights, residuals, lower, upper)
         top, bottom = rising[cached].max(), falling[cached].min()
@@ -91,7 +74,7 @@ def _optimise(
     moved = weights[live]
     steps += _descend(
         _submatrix(cache, slots[live], live), np.arange(len(live)),
-        moved, residuals[live], lower[live], upper[live], goal, most_steps,
+        moved, residuals[live], lower[live], upper[live], goal, _MOST_STEPS,
     )  # fmt: skip
     residuals -= _combination(cache, slots[live], moved - weights[live])
     weights[live] = moved
@@ -102,22 +85,9 @@ def _extremes(
     weights: np.ndarray, residuals: np.ndarray, lower: np.ndarray, upper: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The residuals of the weights that can rise, and of those that can fall."""
-    return np.where(weights < upper, residuals, -np.inf), np.where(weights > lower, residuals, np.inf)
-
-
-def _worst(violations: np.ndarray, eligible: np.ndarray, count: int) -> np.ndarray:
-    violators = np.flatnonzero(eligible & (violations > 0))
-    return violators[largest(violations[violators], count)]
-
-
-def largest(values: np.ndarray, count: int) -> np.ndarray:
-    """The places of the ``count`` largest values, in rising order of place."""
-    if len(values) <= count:
-        return np.arange(len(values))
-    least = np.partition(values, -count)[-count]
-    chosen = values > least
-    chosen[np.flatnonzero(values == least)[: count - chosen.sum()]] = True
-    return np.flatnonzero(chosen)
+    return np.where(weights < upper, residuals, -np.inf), np.where(
+        weights > lower, residuals, np.inf
+    )
 
 
 @jit

@@ -1,6 +1,7 @@
-"""One-against-all support vector machines, trained together without a Gram matrix.
+"""One-against-all support vector machines, trained together.
 
-Few rows end as support vectors. So each machine is solved on its likeliest candidates, and then
+A small table's machines share one Gram matrix. A large table has no room for one, but few of its
+rows end as support vectors. So each machine is solved on its likeliest candidates, and then
 checked on its other rows, whose violators become candidates in turn. The checks cost the most,
 and the machines share many vectors, so they go through the rounds in step and are checked at once.
 """
@@ -15,13 +16,14 @@ from workbench.errors import InputError
 from workbench.kernels import smo
 from workbench.kernels.expansion import KernelExpansion, Machine, distinct_rows
 from workbench.kernels.kernel import as_table, cache_slots
+from workbench.kernels.row_cache import RowCache, largest
 from workbench.kernels.tasks import Subsets, Task, split_tasks
 from workbench.parallel import parallel_map
 from workbench.progress import report
 
 _FEW_ROWS = 2000  # up to here, every row is a candidate from the start
-_CHEAP_CHECK = 2_000_000  # kernel values
 _ROUGH = 0.3  # the tolerance for a first machine that only has to rank the rows
+_MOST_SHARED = 4096  # rows, whose Gram matrix then takes 64 MB
 
 
 def train_svms(
@@ -40,28 +42,39 @@ def train_svms(
     if not (isinstance(penalty, Real) and 0 < float(penalty) < np.inf):
         raise InputError(f"penalty must be a finite number above 0, not {penalty!r}")
     rows = as_table(rows, gamma)
-    duals = [_Dual(task, float(penalty)) for task in split_tasks(rows, labels, classes, subsets)]
+    tasks = split_tasks(rows, labels, classes, subsets)
+    duals = [_Dual(task, float(penalty)) for task in tasks]
+    if 0 < len(rows) <= _MOST_SHARED and len(duals) > 2 and not subsets:
+        report("Training SVMs", 0)
+        cache = RowCache(rows, gamma)
+        cache.fill()
+        parallel_map(lambda dual: dual.solve_whole(cache), duals, local=True)
+    else:
+        _solve_in_rounds(duals, rows, gamma)
+    return KernelExpansion.of([dual.machine() for dual in duals], rows, gamma)
+
+
+def _solve_in_rounds(duals: list["_Dual"], rows: np.ndarray, gamma: float) -> None:
     unsolved = [column for column, dual in enumerate(duals) if not dual.is_solved()]
     while unsolved:
-        report("Training SVMs", 1 - 0.5 ** max(dual.rounds for dual in duals))
-        improved = parallel_map(
-            lambda dual: dual.improved(rows, gamma), [duals[c] for c in unsolved]
-        )
+        report(f"Training SVMs, round {duals[unsolved[0]].rounds + 1}", 0)
+        unsolved.sort(key=lambda column: -np.count_nonzero(duals[column].weights))  # longest first
+        improved = parallel_map(lambda own: own.improved(rows, gamma), [duals[c] for c in unsolved])
         for column, dual in zip(unsolved, improved, strict=True):
             duals[column] = dual  # from a cluster, it comes back as a copy
         if doubting := [dual for dual in improved if len(dual.doubtful)]:
-            report("Training SVMs", 1 - 0.75 * 0.5 ** (doubting[0].rounds - 1))
+            report(f"Checking SVMs, round {doubting[0].rounds}", 0)
             _check(doubting, rows, gamma)
         unsolved = [column for column in unsolved if not duals[column].is_solved()]
-    return KernelExpansion.of([dual.machine() for dual in duals], rows, gamma)
 
 
 class _Dual:
     """One machine's problem and its solution so far, in the terms of the ``smo`` module."""
 
     def __init__(self, task: Task, penalty: float) -> None:
-        self.members, self.penalty = task.members, penalty
+        self.members = task.members
         self.signs = np.where(task.in_class, np.float32(1), np.float32(-1))
+        self.bounds = np.where(task.in_class, penalty, -penalty)
         self.weights = np.zeros(len(self.signs))
         self.bias = 1.0 if task.in_class.any() else -1.0
         self.residuals = self.signs.copy()
@@ -74,26 +87,30 @@ class _Dual:
         return Machine(self.members[support], self.weights[support], self.bias)
 
     def is_solved(self) -> bool:
-        outside = np.delete(self._violations(), self.candidates)
-        return not (self.is_rough or (outside > smo.TOLERANCE).any())
+        violators = self._violations() > smo.TOLERANCE
+        violators[self.candidates] = False
+        return not (self.is_rough or violators.any())
+
+    def solve_whole(self, cache: RowCache) -> None:
+        if not self.is_solved():
+            self.bias = smo.solve(cache, self.bounds, self.weights, self.residuals)
 
     def improved(self, rows: np.ndarray, gamma: float) -> Self:
         """Solve on new candidates, and note which other rows may now be inside the margin."""
         chosen = self.candidates = self._likeliest() if self.rounds else self._sample()
         self.is_rough = not self.rounds and len(chosen) < len(self.signs)
         weights, residuals = self.weights[chosen], self.residuals[chosen]
-        bounds = self.signs[chosen].astype(np.float64) * self.penalty
         tolerance = _ROUGH if self.is_rough else smo.TOLERANCE
         with cache_slots:
-            kept = rows[self.members[chosen]]
-            bias = smo.solve(kept, gamma, bounds, weights, residuals, tolerance)
-        self.drift += self._movement(weights, residuals, bias)
-        self.residuals += bias - self.bias  # a row that is not checked keeps its old distance
+            own, bounds = rows[self.members[chosen]], self.bounds[chosen]
+            self.bias = smo.solve(RowCache(own, gamma), bounds, weights, residuals, tolerance)
+        # Rows have unit length in the kernel's space, so no kernel sum has moved by more than the
+        # machine's normal has there (Cauchy-Schwarz).
+        squared = (weights - self.weights[chosen]) @ (self.residuals[chosen] - residuals)
+        self.drift += np.sqrt(abs(squared))
         self.weights[chosen], self.residuals[chosen], self.drift[chosen] = weights, residuals, 0
-        self.bias = bias
-        self.doubtful = np.flatnonzero(
-            (self.drift > 0) & (self._violations() + self.drift > smo.TOLERANCE)
-        )
+        within_reach = self._violations() + self.drift > smo.TOLERANCE
+        self.doubtful = np.flatnonzero(within_reach & (self.drift > 0))
         self.rounds += 1
         return self
 
@@ -101,20 +118,6 @@ class _Dual:
         """Take the machine's present distances at the doubtful rows."""
         self.residuals[self.doubtful] = self.signs[self.doubtful] - distances + self.bias
         self.drift[self.doubtful] = 0
-
-    def _movement(self, weights: np.ndarray, residuals: np.ndarray, bias: float) -> float:
-        """The most that the candidates' new solution can have changed another row's distance."""
-        old_weights, shift = self.weights[self.candidates], bias - self.bias
-        changes = self.residuals[self.candidates] - residuals
-        # Rows have unit length in the kernel's space, so no kernel sum has moved by more than the
-        # machine's normal has there (Cauchy-Schwarz).
-        bound = np.sqrt(abs((weights - old_weights) @ changes)) + abs(shift)
-        idle, moved = (weights == 0) & (old_weights == 0), np.abs(changes + shift)
-        if self.rounds == 0 or idle.sum() < 100 or len(self.signs) * (~idle).sum() < _CHEAP_CHECK:
-            return bound
-        # That bound is tens of times too wide. Where a check is costly, judge by the candidates
-        # instead: the idle ones lie nearer to the margin than the other rows, and move more.
-        return min(bound, max(1.5 * moved[idle].max(), 0.5 * moved.max()))
 
     def _sample(self) -> np.ndarray:
         """Enough rows of either side for a rough machine that can rank the rest."""
@@ -132,13 +135,12 @@ class _Dual:
         violators, vectors = (violations[~support] > smo.TOLERANCE).sum(), support.sum()
         # Most violators only show that the machine is rough, and its worst will mend it. But where
         # the classes overlap, weights reach their bound and violators are there to stay.
-        overlap = (np.abs(self.weights) == self.penalty).sum() / max(vectors, 1)
-        newcomers = min(3 * violators, 5.5 * vectors + 2 * overlap * violators)
+        overlap = (self.weights == self.bounds).sum() / max(vectors, 1)
+        newcomers = min(3 * violators, 6 * vectors + 2 * overlap * violators)
         # The reserve doubles, so even a stubborn problem ends, with every row a candidate.
         size = int(1.1 * vectors + newcomers) + 100 * 2**self.rounds
         current = np.flatnonzero(self.drift == 0)
-        urgency = np.where(support, np.inf, violations)[current]
-        return current[smo.largest(urgency, size)]
+        return current[largest(np.where(support, np.inf, violations)[current], size)]
 
     def _violations(self) -> np.ndarray:
         """How far inside the margin each row is. Outside the candidates all weights are zero."""
@@ -147,18 +149,20 @@ class _Dual:
 
 def _check(duals: list[_Dual], rows: np.ndarray, gamma: float) -> None:
     """Compute the doubtful rows' distances, for all machines at once if that is less work."""
-    together = KernelExpansion.of([dual.machine() for dual in duals], rows, gamma)
+    machines = [dual.machine() for dual in duals]
     wanted = [dual.members[dual.doubtful] for dual in duals]
+    vectors, _ = distinct_rows([machine.support for machine in machines], len(rows))
     asked, places = distinct_rows(wanted, len(rows))
+    apart = sum(len(m.support) * len(own) for m, own in zip(machines, wanted, strict=True))
 
-    def alone(dual: _Dual) -> np.ndarray:
-        expansion = KernelExpansion.of([dual.machine()], rows, gamma)
-        return expansion.distances(rows[dual.members[dual.doubtful]])[:, 0]
+    def alone(number: int) -> np.ndarray:
+        expansion = KernelExpansion.of([machines[number]], rows, gamma)
+        return expansion.distances(rows[wanted[number]])[:, 0]
 
-    if len(together.vectors) * len(asked) <= together.n_vectors @ [len(own) for own in wanted]:
-        table = together.distances(rows[asked])
+    if len(vectors) * len(asked) <= apart:
+        table = KernelExpansion.of(machines, rows, gamma).distances(rows[asked])
         distances = [table[places[own], column] for column, own in enumerate(wanted)]
     else:
-        distances = parallel_map(alone, duals)
+        distances = parallel_map(alone, range(len(duals)))
     for dual, own in zip(duals, distances, strict=True):
         dual.refresh(own)
