@@ -29,7 +29,7 @@ dependencies:
   - soxr-python>=0.5
   - threadpoolctl>=3.5
   - tqdm>=4.66
-  - typer>=0.15
+  - typer>=0.19
   - pip
   # This checkout, and with it the few dependencies that are not listed above.
   - pip:

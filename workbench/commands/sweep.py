@@ -25,7 +25,7 @@ def sweep(
     ] = False,
     scheduler: Scheduler = None,
 ) -> None:
-    """Try every point of a grid of settings, and pick the best on dev."""
+    """Try a grid of settings, and pick the best on dev."""
     from workbench.experiment.settings_file import parse_assignments
     from workbench.resources import params_file
     from workbench.runs.grid import read_grid

@@ -1,6 +1,7 @@
 """Params files, and settings typed as ``NAME=VALUE``."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -71,7 +72,8 @@ def settings_in(path: Path, values: Mapping[str, Any]) -> dict[str, Any]:
     for name in given.keys() & FILE_PARAMETERS.keys():
         text = str(given[name]) if type(given[name]) in (str, int) else ""
         if text and text.lower() not in FILE_PARAMETERS[name]:
-            given[name] = str(path.absolute().parent / Path(text).expanduser())
+            # pathlib's expanduser raises on a name such as ~draft.csv
+            given[name] = str(path.absolute().parent / os.path.expanduser(text))  # noqa: PTH111
     return given
 
 

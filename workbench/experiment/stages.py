@@ -189,7 +189,7 @@ class Staged:
                 if (value := cache.get(name, key)) is not MISSING:
                     return (inputs, key, value), 0.0
             if stored:
-                report(_described(name), 0.0)
+                report(described(name), 0.0)
             with untraced() as trace, one_blas_thread():
                 value = compute()
             inputs = tuple(sorted(trace.inputs))
@@ -199,7 +199,7 @@ class Staged:
             return (inputs, key, value), trace.seconds_beneath
 
 
-def _described(name: str) -> str:
+def described(name: str) -> str:
     """A stage's name for people, as ``list scores (dev)``, without its flags."""
     method, *arguments = name.replace("_", "-").split()
     shown = ", ".join(word for word in arguments if word not in ("True", "False", "1.0"))

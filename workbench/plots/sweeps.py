@@ -100,7 +100,7 @@ def wer_curves(table: SweepTable, name: str, split: str, ax: Axes | None = None)
 
 def wer_map(table: SweepTable, across: str, down: str, ax: Axes | None = None) -> Axes:
     """The hybrid's WER over two settings, with a frame around the winner."""
-    columns, lines = table.values(across), table.values(down)
+    columns, lines = table.values(across), table.values(down)[::-1]
     rows = table.through_best(across, down).query("system == 'hybrid'")
     cells = rows.pivot(index=down, columns=across, values="wer").reindex(lines, columns=columns)
     ax = style.axes(ax, height=min(1.2 + 0.6 * len(lines), 9))

@@ -2,6 +2,7 @@
 
 import json
 import platform
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
@@ -54,12 +55,16 @@ def compared(baseline: Score, other: Score) -> dict[str, Any]:
 
 def results_of(experiment: "Experiment", scores: Scores) -> dict[str, Any]:
     """What ``results.json`` holds."""
-    notes = experiment.notes()
+    from workbench.experiment.stages import described
+
+    notes, seconds = experiment.notes(), defaultdict[str, float](float)
+    for stage, own in experiment.seconds.items():
+        seconds[described(stage)] += own
     return {
         "format": FORMAT_VERSION,
         **{split: summarise(scores.get(split, {})) for split in SPLITS},
         "notes": notes,
-        "seconds": {stage: round(seconds, 3) for stage, seconds in experiment.seconds.items()},
+        "seconds": {stage: round(own, 3) for stage, own in seconds.items()},
         "versions": {
             "python": platform.python_version(),
             **{name: metadata.version(name) for name in _LIBRARIES},

@@ -162,7 +162,7 @@ class Sweep:
                 for system, own in figures.items():
                     rows.append(head | {"split": title, "system": system} | _cells(own) | tail)
         table = pd.DataFrame(rows, columns=list(max(rows, key=len)))
-        return table.astype(dict.fromkeys(_COUNTS, "Int64")).round(4)
+        return table.astype(dict.fromkeys(_COUNTS, "Int64")).round(6)
 
     def save(self) -> None:
         with self.folder.draft() as draft:
