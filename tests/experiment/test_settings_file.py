@@ -54,6 +54,7 @@ def test_paths_are_relative_to_the_file_and_names_are_not(read, tmp_path):
         ("gama: 2", r"p\.yaml: .*Did you mean gamma"),
         ("gamma: 1\ngamma: 2", r"p\.yaml:2: found duplicate key"),
         ("gamma: 1\n\tpenalty: 2", r"p\.yaml:2"),
+        ("", "is empty"),
         ("gamma=1", "name: value"),
         ("gamma: !!python/name:os.getcwd", r"p\.yaml:1"),
         ("gamma: 0,5", "gamma=0,5"),

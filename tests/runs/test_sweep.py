@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -80,7 +81,9 @@ def test_shipped_sweeps_take_another_corpus():
 
 def test_a_sweep_goes_on_past_a_failure_and_picks_on_dev(cli, sweep_file, quick):
     grid = "gamma: [1, 1e-2], language_model: [bigram, =missing.arpa]"
-    result = cli("sweep", sweep_file(grid), "--test")
+    shutil.copy(quick["lexicon"], "words.txt")
+    quick = quick | {"lexicon": "words.txt"}
+    result = cli("sweep", sweep_file(grid), "--test", "--set", "lexicon=words.txt")
     assert "[4/4]" in result.err
     assert "2 of 4 points failed" in result.out
     out = Path("sweeps/study")

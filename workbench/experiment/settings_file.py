@@ -51,12 +51,14 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         is_yaml = text.startswith(("[", "{", '"', "'")) and name not in FILE_PARAMETERS
         values[name] = _load(text, f"--set {name}") if is_yaml else text
     require_known(values)
-    return values
+    return _anchored(Path.cwd(), values)
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
     """A YAML 1.2 file of ``name: value`` lines."""
-    found = _load(read_text(path), str(path))
+    if not (text := read_text(path)).strip():
+        raise InputError(f"{path} is empty. Write a line such as 'corpus: demo' in it.")
+    found = _load(text, str(path))
     if not isinstance(found, dict | None):
         raise InputError(f"{path}: expected lines of the form 'name: value', as in 'gamma: 0.5'.")
     return found or {}
@@ -68,12 +70,16 @@ def settings_in(path: Path, values: Mapping[str, Any]) -> dict[str, Any]:
         require_known(values)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    return _anchored(path.absolute().parent, values)
+
+
+def _anchored(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in values.items() if value is not None}
     for name in given.keys() & FILE_PARAMETERS.keys():
         text = str(given[name]) if type(given[name]) in (str, int) else ""
         if text and text.lower() not in FILE_PARAMETERS[name]:
             # pathlib's expanduser raises on a name such as ~draft.csv
-            given[name] = str(path.absolute().parent / os.path.expanduser(text))  # noqa: PTH111
+            given[name] = str(folder / os.path.expanduser(text))  # noqa: PTH111
     return given
 
 

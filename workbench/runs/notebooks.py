@@ -1,6 +1,7 @@
 """Finding notebooks and having papermill execute them."""
 
 import json
+import logging
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -87,6 +88,8 @@ def execute(
     except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise InputError(f"{source} is not a notebook that can be read ({error}).") from None
     figures.mkdir(exist_ok=True)
+    # It warns of each setting that a user's own notebook does not declare.
+    logging.getLogger("papermill").setLevel(logging.ERROR)
     try:
         papermill.execute_notebook(
             *(re.sub(r"[{}]", r"\g<0>\g<0>", str(p.absolute())) for p in (source, target)),

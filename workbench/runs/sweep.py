@@ -161,7 +161,8 @@ class Sweep:
                 title = split_title(split, point.judged_on == "test")
                 for system, own in figures.items():
                     rows.append(head | {"split": title, "system": system} | _cells(own) | tail)
-        table = pd.DataFrame(rows, columns=list(max(rows, key=len)))
+        fullest = max(rows, key=len)
+        table = pd.DataFrame(rows, columns=list(fullest))
         return table.astype(dict.fromkeys(_COUNTS, "Int64")).round(6)
 
     def save(self) -> None:
