@@ -50,6 +50,8 @@ class KernelExpansion:
                 f"the machines were trained on rows of {self.vectors.shape[1]} numbers, "
                 f"but were given a table of shape {rows.shape}"
             )
+        if not np.isfinite(rows).all():
+            raise InputError("the rows to be classified hold a value that is not a finite number")
         kernel = Kernel(self.vectors, self.gamma)
         parts = [rows[block] for block in blocks(len(rows))] or [rows]
         sums = parallel_map(lambda part: kernel.times(part, self.weights), parts)

@@ -14,6 +14,7 @@ cache_slots = threading.BoundedSemaphore(8)
 
 # Beyond this value of gamma |x|², float32 would leave a kernel value only four good digits.
 _FLOAT32_REACH = 500.0
+_SMALL = 2048  # with so few numbers in the vectors, float64 costs nothing
 # Smaller kernel values are worth nothing, and their products would be slow denormal numbers.
 _LEAST_EXPONENT = np.float32(-30)
 _LOG_2 = np.float32(np.log(2))
@@ -32,7 +33,7 @@ class Kernel:
         self._gamma = gamma
         self._centre = vectors.sum(axis=0) / max(len(vectors), 1)
         centred = vectors - self._centre
-        self._precision = _precision(centred, gamma)
+        self._precision = _precision(centred, gamma) if centred.size > _SMALL else np.float64
         self._factors = self._with_norms(centred, norm_column=-1)
         self._factors[:, :-2] *= 2 * gamma
 

@@ -12,11 +12,11 @@ import numpy as np
 
 from workbench.kernels.evidence import Model, maximise_evidence
 from workbench.kernels.expansion import KernelExpansion, Machine
-from workbench.kernels.kernel import Kernel, as_table, scale_gamma
+from workbench.kernels.kernel import Kernel, as_table, cache_slots, scale_gamma
 from workbench.kernels.logistic import logistic
 from workbench.kernels.tasks import Subsets, Task, split_tasks
 from workbench.parallel import parallel_map
-from workbench.progress import steps
+from workbench.progress import report
 
 _FEW_ROWS = 1500  # up to here, one round sees every row and has every row as a candidate
 _CANDIDATES = 1000
@@ -41,7 +41,8 @@ def train_rvms(
     rows = as_table(rows, gamma)
     ceiling = variance_ceiling(rows, gamma)
     learners = [_Learner(task) for task in split_tasks(rows, labels, classes, subsets)]
-    for _ in steps(range(max((own.rounds_left for own in learners), default=0)), "Training RVMs"):
+    for number in range(max((learner.rounds_left for learner in learners), default=0)):
+        report(f"Training RVMs, round {number + 1}", 0)
         learners = parallel_map(lambda learner: learner.improved(rows, gamma, ceiling), learners)
     return KernelExpansion.of([learner.machine() for learner in learners], rows, gamma)
 
@@ -76,11 +77,11 @@ class _Learner:
             counts = np.ones(len(examples))
         else:
             examples, counts, candidates = self._working_set(rows, gamma)
-        basis = Kernel(rows[self.members[examples]], gamma)(rows[self.members[candidates]])
         start = self.model._replace(active=np.searchsorted(candidates, self.model.active))
-        model = maximise_evidence(
-            basis, self.in_class[examples].astype(float), counts, start, ceiling
-        )
+        targets = self.in_class[examples].astype(float)
+        with cache_slots:
+            basis = Kernel(rows[self.members[examples]], gamma)(rows[self.members[candidates]])
+            model = maximise_evidence(basis, targets, counts, start, ceiling)
         self.model = model._replace(active=candidates[model.active])
         return self
 
@@ -96,6 +97,7 @@ class _Learner:
         else:  # a first look, at as many rows of one side as of the other
             chances = np.clip(errors * _FEW_ROWS / errors.sum(), _FEW_ROWS / 2 / len(errors), 1)
         examples = np.flatnonzero(draws[0] <= chances)
+        # Vectors come from the rows in doubt, and from the class's own, which are often few.
         appeal = np.sqrt(errors) + 0.3 * self.in_class
         candidates = np.argsort(-appeal / draws[1], kind="stable")[:_CANDIDATES]
         return examples, 1 / chances[examples], np.union1d(candidates, self.model.active)
