@@ -40,13 +40,13 @@ def mean_vectors(model: Any) -> float:
 def measure(model: Any, train: pd.DataFrame, test: pd.DataFrame) -> str:
     """Test errors, vectors per class, and the least time of up to three fits."""
     times: list[float] = []
-    while len(times) < 3 and sum(times) < 5:
-        start = time.perf_counter()
-        with parallel_config(prefer="threads"):
+    with parallel_config(backend="threading"):
+        while len(times) < 3 and sum(times) < 5:
+            start = time.perf_counter()
             model.fit(*table(train))
-        times.append(time.perf_counter() - start)
-    rows, labels = table(test)
-    wrong = model.predict(rows) != labels
+            times.append(time.perf_counter() - start)
+        rows, labels = table(test)
+        wrong = model.predict(rows) != labels
     return f"{wrong.sum()} ({wrong.mean():.1%}) | {mean_vectors(model):.1f} | {min(times):.3f}"
 
 
@@ -76,7 +76,7 @@ def main(
     print("|---|---|---|---|---|")
     print(f"| workbench.SVM | {svm.gamma:g} | {measure(svm, train, test)} |")
     print(f"| scikit-learn SVC | {svm.gamma:g} | {measure(libsvm, train, test)} |")
-    # fastrvm often stalls at the chosen gamma, so both also run at one where it finishes.
+    # fastrvm may stall at the chosen gamma, so both also run at one where it finishes.
     for gamma in dict.fromkeys([rvm.gamma, 0.1]):
         print(f"| workbench.RVM | {gamma:g} | {measure(RVM(gamma), train, test)} |")
         peer = RVC(gamma=gamma, fit_intercept=True, n_jobs=-1)

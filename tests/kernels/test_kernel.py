@@ -28,7 +28,7 @@ def test_the_kernel_is_its_definition_wherever_the_rows_lie(seed, columns, gamma
 
 def test_the_exponential_has_full_single_precision():
     rows = np.linspace(0, 5, 5000)[:, None]
-    exponents = -(np.float32(rows) ** 2).astype(float)
+    exponents = np.float32(-(rows**2)).astype(float)
     np.testing.assert_allclose(Kernel(np.zeros((1, 1)), 1)(rows), np.exp(exponents), rtol=1e-6)
 
 
