@@ -28,7 +28,7 @@ Summaries = dict[str, dict[str, Any]]
 """One split's figures as plain data, by system."""
 
 
-def score_systems(experiment: "Experiment", splits: Sequence[str] = SPLITS) -> Scores:
+def score_systems(experiment: "Experiment", splits: Sequence[str]) -> Scores:
     return {
         split: {system: experiment.score(system, split) for system in experiment.systems}
         for split in splits

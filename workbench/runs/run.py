@@ -13,12 +13,15 @@ from workbench.errors import InputError
 from workbench.experiment.experiment import Experiment
 from workbench.experiment.recogniser import Recogniser
 from workbench.experiment.settings_file import SETTING_NAMES, write_settings
+from workbench.experiment.stages import note_inputs, stage
 from workbench.formats.tables import write_table
 from workbench.formats.transcripts import write_trn
+from workbench.records.corpus import Words
 from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.runs.folder import OutputFolder, new_folder
 from workbench.runs.notebooks import NotebookError, execute_all
 from workbench.runs.results import SPLITS, Scores, results_of, score_systems, write_results
+from workbench.scoring.wer import Score
 
 RUN_FILES = (
     "results.json", "counts.json", "params.yaml", "reference.trn", "hypotheses", "model",
@@ -35,7 +38,7 @@ class Run:
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
         """Compute every stage, so that the notebooks find them in the cache."""
-        scores = score_systems(experiment, [s for s in SPLITS if experiment.has_lists(s)])
+        scores = {s: _scores(experiment, s) for s in SPLITS if experiment.has_lists(s)}
         return cls(experiment, scores, results_of(experiment, scores))
 
     @property
@@ -49,8 +52,8 @@ class Run:
             write_settings(run / "params.yaml", settings)
             write_trn(run / "reference.trn", {u.id: u.words for u in experiment.references()})
             (run / "hypotheses").mkdir()
-            for system in experiment.systems:
-                write_trn(run / "hypotheses" / f"{system}.trn", experiment.hypotheses(system))
+            for system, words in _test_hypotheses(experiment).items():
+                write_trn(run / "hypotheses" / f"{system}.trn", words)
             Recogniser.of(experiment).save(run / "model")
             write_table(run / "dev_segments.csv", dev_segments(experiment))
             if notebooks:
@@ -63,6 +66,19 @@ class Run:
                     raise InputError(f"{error}\nThe traceback is in {kept}.") from None
                 write_report(run, path.absolute().name, self.results, settings)
             write_results(run, self.results, self.scores)
+
+
+# Stored, so that a repeated run need not load the compiled search to say the same again.
+@stage("scoring")
+def _scores(experiment: Experiment, split: str) -> dict[str, Score]:
+    note_inputs("folds", "seed")  # the key is made of the first fold's data alone
+    return score_systems(experiment, [split])[split]
+
+
+@stage()
+def _test_hypotheses(experiment: Experiment) -> dict[str, dict[str, Words]]:
+    note_inputs("folds", "seed")
+    return {system: experiment.hypotheses(system) for system in experiment.systems}
 
 
 def dev_segments(experiment: Experiment) -> pd.DataFrame:
