@@ -22,6 +22,9 @@ def lab(
         int | None, typer.Option(min=1, max=65535, help="Jupyter picks one if left out.")
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open a browser.")] = True,
+    allow_root: Annotated[
+        bool, typer.Option("--allow-root", help="Let Jupyter run as root, as in a container.")
+    ] = False,
 ) -> None:
     """Open the notebooks in JupyterLab. They are copied to ./notebooks unless that is there."""
     from workbench.experiment.parameters import Parameters
@@ -33,9 +36,10 @@ def lab(
     if params:
         Parameters.of(read_settings(params))
         os.environ["WORKBENCH_PARAMS"] = str(params.absolute())
-    # Kernels start as "python", which must be this one even if its environment is not active.
+    # So that `workbench` works in JupyterLab's terminals, even if its environment is not active.
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     options = [f"--port={port}"] * bool(port) + ["--no-browser"] * (not browser)
+    options += ["--allow-root"] * allow_root
     if Path(_FIRST_NOTEBOOK).is_file():
         options.append(f"--LabApp.default_url=/lab/tree/{_FIRST_NOTEBOOK}")
 

@@ -23,6 +23,7 @@ Pair = tuple[str | None, str | None]
 
 _EVERYONE, _GAP = "everyone", "∅"
 _KINDS = ("all", "substitutions", "deletions", "insertions")
+_LINE = '<i style="display:inline-block;width:4.5em;opacity:.7">{}</i>{}'
 _CHANGES, _CONFUSED, _TRIED = 4, 12, 15
 
 
@@ -195,7 +196,8 @@ def _draw_mistakes(
         {
             "": "fixed" if gains[n] > 0 else "broken",
             "utterance": after[n].id,
-            "words": Markup("said: {}<br>{}: {}<br>{}: {}").format(
+            "words": Markup("<br>".join([_LINE] * 3)).format(
+                "said",
                 markup.text(" ".join(after[n].said)),
                 old,
                 _marked(before[n]),

@@ -186,12 +186,12 @@ class LivePanel:
             (widget.add_class if stale else widget.remove_class)("wb-stale")
 
     def _show_settings(self) -> None:
-        experiment = self.lesson.experiment
+        values = self.lesson.experiment.parameters
         for setting, widget in self.settings.items():
-            if isinstance(setting, Part):
-                widget.show(setting.read(experiment, self._values()))
-            else:
-                widget.show(getattr(experiment.parameters, setting), self._resolved.get(setting))
+            if isinstance(setting, str):
+                widget.show(getattr(values, setting), self._resolved.get(setting))
+            else:  # reading a part of other settings than those drawn might start long work
+                widget.show(setting.read(self._drawn, self._values()))
 
     def _values(self) -> dict[str, Any]:
         return {name: control_value(widget) for name, widget in self.controls.items()}

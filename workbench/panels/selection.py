@@ -37,10 +37,7 @@ def negatives(lesson: Lesson) -> None:
 
 
 def _similar_text(experiment: Experiment, controls: Mapping[str, Any]) -> str:
-    name = experiment.phones[controls["phone"]]
-    edited = experiment.parameters.similar_phones
-    plain = experiment.replace(similar_phones={})
-    return " ".join(edited[name] if name in edited else plain.similar_phones()[name])
+    return " ".join(experiment.similar_phones()[experiment.phones[controls["phone"]]])
 
 
 def _edited_similar(experiment: Experiment, controls: Mapping[str, Any], typed: str) -> dict:

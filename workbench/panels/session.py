@@ -58,10 +58,10 @@ class SettingsBar:
         top = w.HBox([self.summary, self.forget, self.save], layout={"align_items": "center"})
         style = w.HTML(STYLE, layout={"display": "none"})
         self.box = w.VBox([style, top, self.message, self.everything]).add_class("wb-card")
-        lesson.watchers[f"bar {id(self)}"] = self._show
+        lesson.watchers["settings bar"] = self._show
         self._show(set())
 
-    def _show(self, _: set[str]) -> None:
+    def _show(self, changed: set[str]) -> None:
         lesson, values = self.lesson, self.lesson.experiment.parameters
         sources = {
             Path(lesson.params_file or "").name: lesson.base.keys() - lesson.chosen,
@@ -76,7 +76,10 @@ class SettingsBar:
             lines.append(Markup("<b>Defaults:</b> corpus={}").format(values.corpus))
         self.summary.value = Markup("<br>").join(reversed(lines))
         self.forget.disabled = not lesson.chosen
-        self._tell(lesson.conflict and f"The panels' choices are not in use. {lesson.conflict}")
+        if lesson.conflict:
+            self._tell(f"The panels' choices are not in use. {lesson.conflict}")
+        else:
+            self._tell("Run the cells again to update what is outside a panel." * bool(changed), "")
         fields = Parameters.model_fields
         rows = [
             {"setting": name, "value": markup.value_text(value), "": fields[name].description}

@@ -31,7 +31,7 @@ def control_widget(control: Control) -> w.ValueWidget:
         kind = w.IntSlider if isinstance(control.step, int) else w.FloatSlider
         kind = w.FloatRangeSlider if isinstance(control.value, tuple) else kind
         limits = {"min": control.low, "max": control.high, "step": control.step}
-        return kind(value=control.value, readout_format=".3~g", **limits, **named, **_SLIDER)
+        return kind(value=control.value, **limits, **named, **_SLIDER)
     if isinstance(control, Tick):
         return w.Checkbox(control.value, **named, **_LOOK)
     return w.FileUpload(accept=",".join(control.suffixes), **named, layout={"width": "auto"})
@@ -78,7 +78,7 @@ class SettingWidget:
             self._showing.now = False
 
     def _slide_to(self, value: float | None) -> None:
-        if value is not None:
+        if value is not None and value != _rounded(self.main.value):
             place = math.log10(value) if isinstance(self.main, w.FloatLogSlider) else value
             self.main.min, self.main.max = min(self.main.min, place), max(self.main.max, place)
             self.main.value = value
@@ -89,7 +89,12 @@ class SettingWidget:
         value = self.main.value
         if change.owner is self.auto and self.auto.value:
             value = "auto"
-        self._chosen(float(f"{value:.3g}") if isinstance(value, float) else value)
+        self._chosen(_rounded(value))
+
+
+def _rounded(value: Any) -> Any:
+    """What a slider's readout says, which is also what a saved params file should say."""
+    return float(f"{value:.3g}") if isinstance(value, float) else value
 
 
 def _main_widget(name: str) -> w.ValueWidget:
@@ -99,7 +104,7 @@ def _main_widget(name: str) -> w.ValueWidget:
         return w.Dropdown(options=words, **_LOOK)
     if not (limits := span(name)):
         return w.Combobox(options=_RATIOS.get(name, ()), continuous_update=False, **_LOOK)
-    low, high, shown = limits.low, limits.high, {"readout_format": ".3~g", **_SLIDER}
+    low, high, shown = limits.low, limits.high, {"readout_format": ".3g", **_SLIDER}
     if "whole" in allowed(name):
         return w.IntSlider(min=low, max=high, **_SLIDER)
     if limits.logarithmic:

@@ -1,0 +1,145 @@
+"""The notebooks themselves: their form, papermill, and every kind of setting."""
+
+import ast
+import base64
+import csv
+import runpy
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import papermill
+import pytest
+
+from workbench import Experiment
+from workbench.experiment.parameters import Parameters
+from workbench.notebook import Lesson
+from workbench.notebook.lesson import Picture
+
+ROOT = Path(__file__).parents[2]
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+MAIN = [f"0{number}" for number in range(7)]
+TINY_MLP = {"mlp_width": 16, "mlp_rounds": 1, "mlp_epochs": 0.1}
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_form(path):
+    expected = runpy.run_path(str(ROOT / "scripts" / "update_parameter_cells.py"))["SOURCE"]
+    settings, *others = [c for c in nbformat.read(path, 4).cells if c.cell_type == "code"]
+    assert settings.source == expected, "run scripts/update_parameter_cells.py"
+    assert list(papermill.inspect_notebook(path)) == list(Parameters.model_fields)
+    assert f'begin("{path.name[:2]}", globals())' in others[0].source
+    for cell in others:
+        assert not cell.outputs and len(cell.source.splitlines()) <= 12
+        nodes = list(ast.walk(ast.parse(cell.source)))
+        bound = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        bound |= {n.asname or n.name for n in nodes if isinstance(n, ast.alias)}
+        assert not bound & Parameters.model_fields.keys()
+
+
+def test_papermill_is_headless_even_from_a_jupyterlab_terminal(small, classroom, monkeypatch):
+    (classroom / "lab.yaml").write_text("penalty: 3\n")
+    monkeypatch.setenv("WORKBENCH_PARAMS", str(classroom / "lab.yaml"))
+    monkeypatch.setenv("JPY_SESSION_NAME", "03_training.ipynb")
+    monkeypatch.setenv("WORKBENCH_FIGURES", str(classroom / "figures"))
+    Lesson("01", {}, live=True).choose(context=2)
+    done = papermill.execute_notebook(NOTEBOOKS[3], classroom / "out.ipynb", small | {"gamma": 0.5})
+    outputs = [output.data for cell in done.cells for output in cell.get("outputs", ())]
+    settings = outputs[0]["text/html"]
+    assert "gamma=0.5" in settings and "penalty" not in settings and "context" not in settings
+    pictures = [base64.b64decode(own["image/png"]) for own in outputs if "image/png" in own]
+    assert len(pictures) == 3 and all(own.startswith(b"\x89PNG") for own in pictures)
+    assert not any("widget" in kind for own in outputs for kind in own)
+    with (classroom / "figures" / "03-vectors.csv").open(encoding="utf-8") as file:
+        kept = {
+            row["x"]: float(row["y"]) for row in csv.DictReader(file) if "kept" in row["series"]
+        }
+    experiment = Experiment(**small, gamma=0.5)
+    assert kept == dict(zip(experiment.phones, experiment.classifiers().n_vectors, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("given", "message"), [({"gama": None}, "Did you mean gamma"), ({"ratio": 11043}, "quote it")]
+)
+def test_papermill_stops_at_a_bad_parameter(given, message, tmp_path):
+    with pytest.raises(papermill.PapermillExecutionError, match=message):
+        papermill.execute_notebook(NOTEBOOKS[0], tmp_path / "out.ipynb", given)
+
+
+@pytest.fixture(scope="module")
+def variants(small, small_rows, write_manifest, tmp_path_factory):
+    """Settings that take the notebooks down their other branches, several at a time."""
+    folder, base = tmp_path_factory.mktemp("variants"), Experiment(**small)
+
+    def featured():
+        cepstra = {
+            utterance.id: values
+            for split in ("train", "dev", "test")
+            for utterance, values in zip(base.utterances(split), base.cepstra(split), strict=True)
+        }
+        rows = []
+        for row in small_rows:
+            np.save(path := folder / f"{row['id']}.npy", cepstra[row["id"]])
+            odd = {"id": f"<script>$x^$ {row['id']}", "start": "", "end": ""}
+            rows.append(row | odd | {"audio": str(path)})
+        return write_manifest(folder / "features.csv", rows) | {
+            "classifier": f"{ROOT}/examples/own_classifier.py:linear",
+            "segment_features": f"{ROOT}/examples/own_features.py:trajectory",
+            "ratio_class": "1:1",
+            "segmentation": "first_pass",
+        }
+
+    def imported():
+        def timed(key, hypothesis):
+            intervals = hypothesis.phone_intervals(base.phones)
+            return [f"{key} 1 {a:.2f} {b - a:.2f} {phone}" for phone, a, b in intervals]
+
+        files = {"train.ctm": [], "n.words": [], "n.ac_cost": [], "n.lm_cost": []}
+        for utterance, found in zip(
+            base.utterances("train"), base.alignments("train"), strict=True
+        ):
+            files["train.ctm"] += timed(utterance.id, found)
+        for utterance, entries in zip(base.utterances("test"), base.n_best("test"), strict=True):
+            for rank, entry in enumerate(entries[:3], 1):
+                files["n.words"].append(f"{utterance.id}-{rank} {' '.join(entry.words)}")
+                files["n.ac_cost"].append(f"{utterance.id}-{rank} {-entry.acoustic}")
+                files["n.lm_cost"].append(f"{utterance.id}-{rank} {-entry.language}")
+        for name, lines in files.items():
+            (folder / name).write_text("\n".join(lines))
+        return small | {"alignments": folder / "train.ctm", "test_lists": folder / "n.words"}
+
+    def tiny():
+        rows = [{k: row[k] for k in ("audio", "text", "start", "end")} for row in small_rows[:6]]
+        return write_manifest(folder / "tiny.csv", rows) | {"n_best": 1, "ratio": "1"}
+
+    lattices = {"rescoring": "lattice", "consensus": True, "folds": 2, "refit": False}
+    return {
+        "features and plug-ins": featured,
+        "imported lists": imported,
+        "tiny, mlp": lambda: tiny() | TINY_MLP | {"first_pass": "mlp", "duration": False},
+        "adapted, rvm, lattices, folds": lambda: (
+            small | lattices | {"first_pass": "adapted", "classifier": "rvm", "ratio_class": "1:1"}
+        ),
+    }
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["features and plug-ins", "imported lists", "tiny, mlp", "adapted, rvm, lattices, folds"],
+)
+def test_the_main_sequence_under_other_settings(name, variants, run_cells, shown, coarse):
+    settings = variants[name]()
+    for number in MAIN:
+        shown.clear()
+        page = run_cells(Lesson(number, settings))
+        assert any(isinstance(own, Picture) for own in shown)
+        assert "<script>" not in page and "nan" not in page.replace("resonan", "")
+    assert f"{Experiment(**settings).score('hybrid', 'test').errors} after" in page
+
+
+def test_tuning_notebooks_never_score_the_test_set(small, run_cells, coarse):
+    for number in MAIN[:6]:
+        lesson = Lesson(number, small)
+        run_cells(lesson)
+        touched = {name for name in lesson.experiment.seconds if name.endswith(" test")}
+        assert not {name.split()[0] for name in touched} & {"decisions", "list_errors", "n_best"}
