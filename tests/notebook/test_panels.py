@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from workbench import Recogniser, progress
 from workbench.experiment.settings_file import write_settings
 from workbench.notebook import Lesson
-from workbench.panels import second_pass, selection
+from workbench.panels import baseline, second_pass, selection
 from workbench.panels.live import LivePanel
 from workbench.panels.panel import Panel, View
 from workbench.plots import style
@@ -26,6 +26,7 @@ SLOW = {"first_pass", "train every rung (slow)"}
 @pytest.fixture
 def lesson_of(small, classroom, monkeypatch):
     quick = {"mlp_width": 16, "mlp_rounds": 1, "mlp_epochs": 0.1, "refit": False, "n_best": 10}
+    quick["ratio_class"] = "1:1"
     write_settings(classroom / "start.yaml", small | quick)
     monkeypatch.setenv("WORKBENCH_PARAMS", str(classroom / "start.yaml"))
     return lambda number, **explicit: Lesson(number, explicit, live=True)
@@ -50,9 +51,9 @@ def move(widget):
     elif isinstance(widget, w.Text):
         widget.value = TYPED[widget.description]
     elif isinstance(widget, w.FloatRangeSlider):
-        widget.value = (widget.min, 0)
+        widget.value = (widget.min, widget.max)
     elif isinstance(widget, w.FloatLogSlider):
-        widget.value *= 3
+        widget.value *= 0.5
     else:
         widget.value += widget.step if widget.value < widget.max else -widget.step
 
@@ -70,12 +71,10 @@ def test_every_control_works(number, lesson_of, run_cells):
             move(widget)
             assert finish(panel).work is not before, widget.description
             assert not panel.error and not panel.button.description, widget.description
-        lesson.forget_choices()
+            lesson.forget_choices()
 
 
 def test_the_ladder_climbs_to_the_chosen_first_pass(lesson_of):
-    from workbench.panels import baseline
-
     baseline.ladder(lesson := lesson_of("00"))
     (panel,) = panels_of(lesson)
     panel.settings["first_pass"].main.value = "triphone"

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from workbench.errors import InputError
-from workbench.resources import packaged
+from workbench.resources import packaged, params_file
 
 _FIRST_NOTEBOOK = "notebooks/00_baseline.ipynb"
 
@@ -34,6 +34,7 @@ def lab(
         init(Path())
     os.environ.pop("WORKBENCH_PARAMS", None)
     if params:
+        params = params_file(params)
         Parameters.of(read_settings(params))
         os.environ["WORKBENCH_PARAMS"] = str(params.absolute())
     # So that `workbench` works in JupyterLab's terminals, even if its environment is not active.
@@ -53,8 +54,11 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to pu
     """Copy the notebooks, params and examples into a folder. Files already there are kept."""
     copied = kept = 0
     for name in ("notebooks", "params", "examples"):
-        for source in sorted(path for path in packaged(name).glob("[!.]*") if path.is_file()):
-            target = folder / name / source.name
+        for source in sorted(packaged(name).rglob("*")):
+            inside = source.relative_to(packaged(name))
+            if source.is_dir() or any(part.startswith((".", "__")) for part in inside.parts):
+                continue
+            target = folder / name / inside
             if os.path.lexists(target):
                 kept += 1
                 continue
