@@ -4,12 +4,12 @@ from pathlib import Path
 
 import nbformat
 
-from workbench.experiment.parameters import Parameters
+from workbench.experiment.settings_file import SETTING_NAMES
 from workbench.notebook.lesson import SETTINGS_HEADING
 
 SOURCE = "\n".join(
     [f"{SETTINGS_HEADING}: click to open. A value here beats the panels and the params file."]
-    + [f"{name} = None" for name in Parameters.model_fields]
+    + [f"{name} = None" for name in SETTING_NAMES]
 )
 
 if __name__ == "__main__":

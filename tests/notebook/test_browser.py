@@ -60,10 +60,11 @@ def test_moving_gamma_changes_the_figure_and_reaches_an_open_notebook(server, tm
         page.set_default_timeout(PATIENCE_MS)
         page.goto(f"{address}/?token={token}")
         front = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
+        expect(front.locator("h1")).to_contain_text("The baseline")
 
         def run(name, panels):
             page.locator(".jp-DirListing-item", has_text=name).dblclick()
-            expect(front.locator("h1")).to_contain_text(name[:2])
+            expect(front.locator("h1", has_text=name[:2])).to_be_visible()
             expect(
                 front.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")
             ).to_be_visible()

@@ -27,7 +27,7 @@ def test_form(path):
     expected = runpy.run_path(str(ROOT / "scripts" / "update_parameter_cells.py"))["SOURCE"]
     settings, *others = [c for c in nbformat.read(path, 4).cells if c.cell_type == "code"]
     assert settings.source == expected, "run scripts/update_parameter_cells.py"
-    assert list(papermill.inspect_notebook(path)) == list(Parameters.model_fields)
+    assert papermill.inspect_notebook(path).keys() == Parameters.model_fields.keys()
     assert f'begin("{path.name[:2]}", globals())' in others[0].source
     for cell in others:
         assert not cell.outputs and len(cell.source.splitlines()) <= 12

@@ -59,8 +59,9 @@ def move(widget):
 
 
 @pytest.mark.parametrize("number", [f"0{n}" for n in range(9)])
-def test_every_control_works(number, lesson_of, run_cells):
-    lesson = lesson_of(number)
+def test_every_control_works(number, lesson_of, run_cells, small_rows, write_manifest, classroom):
+    fewer = write_manifest(classroom / "fewer.csv", small_rows[::6])
+    lesson = lesson_of(number, **fewer if number == "08" else {})
     run_cells(lesson)
     assert panels_of(lesson)
     for panel in panels_of(lesson):

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from workbench.errors import InputError
 from workbench.experiment.parameters import Parameters
+from workbench.experiment.settings_file import SETTING_NAMES
 from workbench.notebook import markup
 from workbench.notebook.lesson import Lesson
 from workbench.panels.live import STYLE
@@ -62,7 +63,10 @@ class SettingsBar:
         self._show(set())
 
     def _show(self, changed: set[str]) -> None:
-        lesson, values = self.lesson, self.lesson.experiment.parameters
+        lesson, values = (
+            self.lesson,
+            {n: getattr(self.lesson.experiment.parameters, n) for n in SETTING_NAMES},
+        )
         sources = {
             Path(lesson.params_file or "").name: lesson.base.keys() - lesson.chosen,
             "Chosen in panels": lesson.chosen.keys() if not lesson.conflict else set(),
@@ -73,7 +77,7 @@ class SettingsBar:
             if own := {name: left.pop(name) for name in list(left) if name in names}:
                 lines.append(Markup("<b>{}:</b> ").format(source) + markup.settings_text(own))
         if "corpus" in left:
-            lines.append(Markup("<b>Defaults:</b> corpus={}").format(values.corpus))
+            lines.append(Markup("<b>Defaults:</b> corpus={}").format(values["corpus"]))
         self.summary.value = Markup("<br>").join(reversed(lines))
         self.forget.disabled = not lesson.chosen
         if lesson.conflict:
@@ -83,7 +87,7 @@ class SettingsBar:
         fields = Parameters.model_fields
         rows = [
             {"setting": name, "value": markup.value_text(value), "": fields[name].description}
-            for name, value in values
+            for name, value in values.items()
         ]
         details = Markup(
             '<details><summary style="cursor:pointer">All settings</summary>{}</details>'

@@ -39,7 +39,7 @@ def control_widget(control: Control) -> w.ValueWidget:
 
 def control_value(widget: w.ValueWidget) -> Any:
     if isinstance(widget, w.FileUpload):
-        return next(((file.name, bytes(file.content)) for file in widget.value), None)
+        return next(((file["name"], bytes(file["content"])) for file in widget.value), None)
     return widget.value
 
 
