@@ -50,12 +50,9 @@ def use(workbench: Path, folder: Path) -> None:
     call(workbench, "init", "class", cwd=folder, env=env)
     assert all(any((folder / "class" / name).iterdir()) for name in SHIPPED)
 
-    # Build machines often run as root, which Jupyter wants to be told of.
-    (folder / "jupyter_server_config.json").write_bytes(b'{"ServerApp": {"allow_root": true}}')
-    env["JUPYTER_CONFIG_DIR"] = str(folder)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [workbench, "lab", "--no-browser", f"--port={port}"]
+    command = [workbench, "lab", "--no-browser", "--allow-root", f"--port={port}"]
     with subprocess.Popen(command, cwd=folder, env=env) as lab:
         address = f"http://127.0.0.1:{port}/api/contents/notebooks?token={env['JUPYTER_TOKEN']}"
         direct, listed = urllib.request.build_opener(urllib.request.ProxyHandler({})), []
