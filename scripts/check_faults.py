@@ -12,7 +12,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 # Writing past a file-size limit fails as it does on a full disk, and needs no disk to fill.
@@ -25,9 +24,8 @@ _WITH_SMALL_FILES = (
 class Trial:
     def __init__(self, params: str, folder: Path) -> None:
         self.params, self.folder, self.random = params, folder, random.Random(0)
-        started = time.monotonic()
         self.expected = self.finish(self.start(folder / "clean"), folder / "clean")
-        self.seconds = time.monotonic() - started
+        self.steps = len(self.log.splitlines())
 
     def start(self, place: Path, entry: tuple[str, str] = ("-m", "workbench")) -> subprocess.Popen:
         """Run with the cache and the run folder in ``place``."""
@@ -54,17 +52,18 @@ class Trial:
         for number in range(count):
             place = self.folder / f"killed-{number}"
             process = self.start(place)
-            moment = self.seconds * (number + self.random.random()) / count
-            with suppress(subprocess.TimeoutExpired):
-                process.communicate(timeout=moment)
+            # Moments follow the lines of progress, so that a busy machine does not bunch them.
+            for _ in range(1 + int(self.steps * (number + self.random.random()) / count)):
+                step = process.stderr.readline().strip()
+            time.sleep(self.random.random() / 10)
             process.kill()
             process.communicate()
             kept = {path: path.stat().st_ino for path in place.glob("cache/*/*/*.npz")}
             self.next_run_is_right(place)
             assert kept == {path: path.stat().st_ino for path in kept}, "a stage was redone"
             shutil.rmtree(place)
-            event = "killed at" if process.returncode else "finished before"
-            yield f"{event} {moment:.1f} s, with {len(kept)} stages kept"
+            event = "killed in" if process.returncode else "finished just after"
+            yield f"{event} '{step[6:]}', with {len(kept)} stages kept"
 
     def truncate(self) -> str:
         place = shutil.copytree(self.folder / "clean", self.folder / "truncated")
