@@ -66,11 +66,13 @@ def candidates(
     mixtures: Mixtures, statistics: Statistics, accuracy: str, e: float, tau: float
 ) -> dict[str, Mixtures]:
     """MMI and ``accuracy`` (mpe or mpfe): alone, and with a prior, named as in ``mpe+mmi``."""
-    settled = _SETTLED_SHARE * statistics.ml[:, 0] + _SPARE_FRAMES
+    settled = _SETTLED_SHARE * statistics.ml[:, 0]
+    # MPE's weights are far smaller than MMI's and MPFE's are larger, so each has its own unit.
+    totals = {name: own[1, :, 0].sum() + 1 for name, own in statistics.sums.items()}
 
     def step(name: str, prior: Mixtures | None = None) -> Mixtures:
         numerator, denominator = statistics.sums[name]
-        damping = e * (denominator[:, 0] + settled)
+        damping = e * (denominator[:, 0] + settled * totals[name] / totals["mmi"] + _SPARE_FRAMES)
         return update(mixtures, numerator - denominator, damping, prior, tau)
 
     ml, models = mixtures.reestimate(statistics.ml), {}

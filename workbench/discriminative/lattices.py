@@ -26,13 +26,9 @@ _BATCH = 100  # utterances
 
 def searcher(model: AcousticModel, network: Graph) -> Callable[[np.ndarray], Lattice | None]:
     """A function that searches the network, given an utterance's log likelihoods."""
-
-    def states_of(graph: Graph) -> np.ndarray:
-        return model.tying.states(graph.left, graph.phone.clip(0), graph.right)
-
     graph = with_contexts(network, right=model.tying.uses_context)
-    graph = sharing_models(graph, states_of(graph))
-    arc_states = states_of(graph)
+    graph = sharing_models(graph, model.tying.of_arcs(graph))
+    arc_states = model.tying.of_arcs(graph)
     return lambda scores: decode(graph, arc_states, scores, model.transitions, Weights(), BEAMS)
 
 

@@ -106,7 +106,9 @@ class DiscriminativeStages(DecodingStages):
         if part != "train":  # dev is among these speakers, so it must not choose again
             model = replay(start, self._course(part), training.choices)
         aligned = self.transcripts(part).align(model, self._frames_for(system, part))
-        return replace(system, acoustics=replace(system.acoustics, model=model), aligned=aligned)
+        adapter = start if system.acoustics.unadapted else None
+        acoustics = replace(system.acoustics, model=model, adapter=adapter)
+        return replace(system, acoustics=acoustics, aligned=aligned)
 
     def _frames_for(self, system: System, part: str) -> Frames:
         return system.adapted_frames or system.acoustics.frames(self.training_cepstra(part))

@@ -3,7 +3,6 @@
 import time
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from workbench.discriminative.lattices import Batch, collect, searcher
@@ -92,10 +91,6 @@ def passes_figure(trainings: dict[str, Training]) -> Figure:
         ax.sharey(axes[1, 0])
     axes[1, 0].autoscale()
     return figure
-
-
-def candidates_figure(training: Training) -> Axes:
-    return plots.candidates(training)
 
 
 def alternation_figure(trainings: dict[str, Training]) -> Figure:

@@ -26,7 +26,7 @@ _OBJECTIVES = {
     "mpfe": "expected frame accuracy",
     "mce": "smoothed loss (utterances)",
 }
-_MOST_ARCS, _MOST_ROWS = 70, 12
+_MOST_ARCS, _MOST_ROWS = 70, 9
 
 
 def title(name: str) -> str:
@@ -98,7 +98,7 @@ def weighted_lattice(
     ax: Axes | None = None,
 ) -> Axes:
     """The heaviest arcs beneath the reference. Those with the same phone and times are merged."""
-    ax, spoken = style.axes(ax, 3.8), lattice.phone != NULL
+    ax, spoken = style.axes(ax), lattice.phone != NULL
     arcs = np.column_stack([lattice.phone, lattice.starts, lattice.ends])[spoken]
     arcs, merged = np.unique(arcs, axis=0, return_inverse=True)
     totals = np.bincount(merged, weights[spoken])
@@ -136,7 +136,7 @@ def measures(d: Mapping[str, np.ndarray], loss: Loss, *, ax: Axes | None = None)
         look: dict = {"facecolor": (colour, 0.45), "edgecolor": colour, "linewidth": 0.8}
         ax.stairs(np.histogram(own, edges)[0], edges, fill=True, label=label, **look)
     ax.axvline(0, color=style.INK, linewidth=0.8, linestyle=":")
-    ax.set(xlabel="d (below 0, the reference leads)", ylabel="training utterances")
+    ax.set(xlabel="d, the rivals' lead", ylabel="training utterances")
     twin, places = ax.twinx(), np.linspace(edges[0], edges[-1], 200)
     twin.plot(places, loss.of(places), color=style.INK, label="sigmoid")
     twin.set(ylabel="loss", ylim=(0, 1.02))

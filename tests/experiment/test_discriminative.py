@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+from workbench import Experiment, Recogniser
+from workbench.errors import InputError
+
+
+@pytest.fixture(scope="module")
+def start(small):
+    return Experiment(**small, gaussians=120, criterion_passes=2)
+
+
+def means(system):
+    return system.acoustics.model.scorer.means
+
+
+@pytest.mark.parametrize(
+    ("criterion", "objectives", "turns"),
+    [
+        ("mmi", ["mmi"], ["mmi", "mmi"]),
+        ("mpe", ["mpe"], ["mpe", "mpe"]),
+        ("mpfe", ["mpfe"], ["mpfe", "mpfe"]),
+        ("alternating", ["mmi", "mpe"], ["mmi", "mpe"]),
+    ],
+)
+def test_a_lattice_criterion_raises_its_objective(start, criterion, objectives, turns):
+    passes = start.replace(criterion=criterion).discriminative_training().passes
+    for name in objectives:
+        assert (np.diff([own.objectives[name] for own in passes]) > 0).all()
+    for own, turn in zip(passes[1:], turns, strict=True):
+        eligible = [name for name in own.candidates if name.split("+")[0] == turn]
+        assert (len(own.candidates), len(eligible)) == (6, 3)
+        assert own.name == min(eligible, key=own.candidates.get)
+
+
+@pytest.mark.parametrize("optimiser", ["gpd", "quickprop"])
+def test_mce_lowers_the_loss_and_the_count(start, optimiser):
+    training = start.replace(criterion="mce", mce_optimiser=optimiser).discriminative_training()
+    first, *_, last = (own.objectives for own in training.passes)
+    assert last["mce"] < first["mce"] and last["wrong"] < first["wrong"]
+
+
+@pytest.mark.parametrize("first_pass", ["monophone", "adapted"])
+def test_the_first_pass_is_the_model_that_dev_kept(start, first_pass):
+    plain = start.replace(first_pass=first_pass)
+    trained = plain.replace(criterion="mmi")
+    training = trained.discriminative_training()
+    assert training.kept > 0
+    assert training.passes[0].dev.errors == plain.score("hmm", "dev").errors
+    assert training.passes[training.kept].dev.errors == trained.score("hmm", "dev").errors
+    assert trained.score("hmm", "dev").errors <= plain.score("hmm", "dev").errors
+    np.testing.assert_array_equal(means(trained.system()), training.model.scorer.means)
+    np.testing.assert_array_equal(means(trained.rung(first_pass)), means(plain.system()))
+
+
+def test_training_that_goes_wrong_leaves_the_starting_model(start):
+    wild = start.replace(criterion="mce", mce_step=100, mce_alpha=0.001, criterion_passes=1)
+    first, last = wild.discriminative_training().passes
+    assert last.dev.errors > first.dev.errors
+    np.testing.assert_array_equal(means(wild.system()), means(start.system()))
+
+
+def test_the_refitted_model_replays_devs_choices_and_feeds_the_hybrid(start, tmp_path, monkeypatch):
+    trained = start.replace(criterion="mmi", ratio_class="1:1", n_best=5)
+    trained.discriminative_training()
+    monkeypatch.setattr(Experiment, "_try_on_dev", None)
+    assert not np.allclose(means(trained.system("train+dev")), means(start.system("train+dev")))
+    assert trained.score("hybrid").errors < start.score("hmm").errors
+    Recogniser.of(trained).save(tmp_path / "model")
+
+
+def test_maximum_likelihood_runs_none_of_it(small):
+    experiment = Experiment(**small, gaussians=120)
+    experiment.system()
+    assert not [name for name in experiment.seconds if "lattice" in name or "refined" in name]
+
+
+def test_a_clip_too_short_for_any_path_is_left_out(small_rows, write_manifest, tmp_path):
+    rows = [row | {"end": float(row["start"]) + 0.03} for row in small_rows[::17]]
+    rows = [row | {"id": f"short{number}"} for number, row in enumerate(rows)] + small_rows[::2]
+    experiment = Experiment(**write_manifest(tmp_path / "m.csv", rows), gaussians=100)
+    for criterion in ("mmi", "mce"):
+        trained = experiment.replace(criterion=criterion, criterion_passes=1)
+        assert np.isfinite(
+            [own.expected_errors for own in trained.discriminative_training().passes]
+        ).all()
+    assert len(experiment.aligned_training_set()[1]) < len(experiment.utterances("train"))
+
+
+@pytest.mark.parametrize("other", [{"first_pass": "mlp"}, {"test_lists": "a", "alignments": "b"}])
+def test_a_criterion_needs_our_own_gmm(other):
+    with pytest.raises(InputError, match="criterion=mpe"):
+        Experiment(criterion="mpe", **other)
