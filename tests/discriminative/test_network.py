@@ -13,6 +13,7 @@ from workbench.records.lattice import NULL
 from workbench.records.lexicon import SILENCE, Lexicon
 
 N, OW = 1, 2
+TOLERANCE = 1e-4
 
 
 def unigram_of(spellings, seed=0):
@@ -34,21 +35,28 @@ def in_network(graph, phones, node=0):
 
 def as_words(unigram, phones):
     """The same, summed over all ways to cut the phones into words and single pauses."""
-    phones = phones[1:] if phones[:1] == (SILENCE,) else phones
-    if not phones:
-        return math.exp(unigram.ending)
-    return sum(
-        math.exp(log) * as_words(unigram, phones[len(own) :])
-        for (_, own), log in unigram.log_probabilities.items()
-        if phones[: len(own)] == own
-    )
+
+    @cache
+    def of(rest):
+        rest = rest[1:] if rest[:1] == (SILENCE,) else rest
+        if not rest:
+            return math.exp(unigram.ending)
+        return sum(
+            math.exp(log) * of(rest[len(own) :])
+            for (_, own), log in unigram.log_probabilities.items()
+            if rest[: len(own)] == own
+        )
+
+    return of(phones)
 
 
 def check_every_string(unigram, longest):
     graph = phone_network(unigram)
     for length in range(longest + 1):
         for phones in product(range(3), repeat=length):
-            assert in_network(graph, phones) == pytest.approx(as_words(unigram, phones), rel=1e-4)
+            assert in_network(graph, phones) == pytest.approx(
+                as_words(unigram, phones), rel=TOLERANCE, abs=0
+            )
 
 
 def test_no_own_oh_and_a_homophone_keep_every_strings_weight():
@@ -76,7 +84,9 @@ def test_five_thousand_words_make_a_small_deterministic_network():
     assert len(set(zip(graph.source[spoken], graph.phone[spoken], strict=True))) == spoken.sum()
     assert spoken.sum() < 0.7 * sum(map(len, spellings))
     for phones in (spellings[0], spellings[1] + spellings[2], (*spellings[3], SILENCE)):
-        assert in_network(graph, phones) == pytest.approx(as_words(unigram, phones), rel=1e-4)
+        assert in_network(graph, phones) == pytest.approx(
+            as_words(unigram, phones), rel=TOLERANCE, abs=0
+        )
 
 
 def test_the_unigram_counts_each_pronunciation():
