@@ -21,12 +21,8 @@ from workbench.kernels.rvm import train_rvms
 from workbench.kernels.svm import train_svms
 
 SCORED = 8270  # the distinct segments in 50-best lists for AN4's test set
-# A peer either gives each core a phone, or shares each phone among the cores.
-PEERS = {
-    "scikit-learn, a phone per core": (sklearn.svm.SVC, -1),
-    "intelex, a phone per core": (sklearnex.svm.SVC, -1),
-    "intelex, its own threads": (sklearnex.svm.SVC, 1),
-}
+# scikit-learn needs a phone for each core. Intel's extension has threads of its own.
+PEERS = {"scikit-learn": (sklearn.svm.SVC, -1), "scikit-learn-intelex": (sklearnex.svm.SVC, 1)}
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:
@@ -54,7 +50,7 @@ def compare(
         return peer.fit(rows[own], labels[own] == phone)
 
     def run_peer(kind: type, jobs: int) -> tuple[float, float, np.ndarray]:
-        spread = Parallel(jobs, prefer="threads")
+        spread = Parallel(jobs, prefer="threads" if jobs != 1 else None)
         kind().fit(rows[:20], np.arange(20) % 2)  # loads its libraries
         fitted, training = timed(lambda: spread(delayed(fit)(kind, phone) for phone in phones))
         found, scoring = timed(lambda: spread(delayed(m.decision_function)(scored) for m in fitted))
@@ -71,7 +67,7 @@ def compare(
 
 def main(
     corpus: Annotated[str, typer.Argument()] = "an4",
-    phones: Annotated[int, typer.Option(help="How many, from common to rare. 0 is all.")] = 0,
+    phones: Annotated[int, typer.Option(min=0, help="How many, common to rare. 0 is all.")] = 0,
     changes: Annotated[list[str] | None, typer.Option("--set", metavar="NAME=VALUE")] = None,
     rvm: Annotated[bool, typer.Option(help="Time the RVMs too.")] = False,
 ) -> None:
@@ -81,7 +77,8 @@ def main(
     rows, labels = experiment.segments(part).rows, experiment.segments(part).phones
     counts = np.bincount(labels[labels >= 0])
     ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    chosen = [int(own[len(own) // 2]) for own in np.array_split(ranked, phones or len(ranked))]
+    groups = np.array_split(ranked, min(phones or len(ranked), len(ranked)))
+    chosen = [int(own[len(own) // 2]) for own in groups]
     gamma, penalty = experiment.kernel_gamma(part), experiment.parameters.penalty
     print(
         f"{len(chosen)} phones, {len(rows):,} segments of {rows.shape[1]} numbers, "
@@ -95,7 +92,7 @@ def main(
     train_svms(rows[:3000], labels[:3000], chosen, gamma=gamma, penalty=penalty)  # compiles
     on_table("all negatives", phones=chosen)
     on_table(experiment.parameters.ratio_class, phones=chosen, subsets=subsets)
-    on_table("the commonest phone", phones=chosen[:1])
+    on_table("one common phone", phones=chosen[:1])
     if rvm:
         print()
         print_row("Machine", "Train, s", "Vectors", "Distinct vectors")
