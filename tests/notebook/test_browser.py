@@ -59,12 +59,11 @@ def test_moving_gamma_changes_the_figure_and_reaches_an_open_notebook(server, tm
         page = browser.new_page(viewport={"width": 1300, "height": 2600})
         page.set_default_timeout(PATIENCE_MS)
         page.goto(f"{address}/?token={token}")
-        front = page.locator(".jp-NotebookPanel:not(.lm-mod-hidden)")
-        expect(front.locator("h1")).to_contain_text("The baseline")
+        expect(page.locator(".jp-Notebook h1")).to_contain_text("The baseline")
 
         def run(name, panels):
             page.locator(".jp-DirListing-item", has_text=name).dblclick()
-            expect(front.locator("h1", has_text=name[:2])).to_be_visible()
+            front = page.locator(".jp-NotebookPanel", has=page.locator("h1", has_text=name[:2]))
             expect(
                 front.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")
             ).to_be_visible()
@@ -75,9 +74,9 @@ def test_moving_gamma_changes_the_figure_and_reaches_an_open_notebook(server, tm
             )
             expect(front.locator(".wb-panel").nth(panels - 1).or_(errors.first)).to_be_visible()
             expect(errors).to_have_count(0)
+            return front
 
-        run("02_selection", 1)
-        run("03_training", 2)
+        earlier, front = run("02_selection", 1), run("03_training", 2)
         panel = front.locator(".wb-panel").first
         before = panel.locator("img").get_attribute("src")
         readout = panel.locator(".widget-slider", has_text="gamma").locator(".widget-readout")
@@ -94,7 +93,7 @@ def test_moving_gamma_changes_the_figure_and_reaches_an_open_notebook(server, tm
         assert chosen > automatic
 
         page.get_by_role("tab", name="02_selection").click()
-        expect(front.locator(".wb-card").first).to_contain_text(f"gamma={chosen:g}")
-        front.get_by_role("button", name="Save as params file").click()
-        expect(front.locator(".wb-card").first).to_contain_text("Saved")
+        expect(earlier.locator(".wb-card").first).to_contain_text(f"gamma={chosen:g}")
+        earlier.get_by_role("button", name="Save as params file").click()
+        expect(earlier.locator(".wb-card").first).to_contain_text("Saved")
     assert read_settings(tmp_path / "params" / "chosen-1.yaml")["gamma"] == chosen

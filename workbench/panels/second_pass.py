@@ -218,7 +218,8 @@ def _draw_recording(experiment: Experiment, upload: tuple[str, bytes] | None) ->
             if audio_info(path).seconds > _LONGEST_UPLOAD_SECONDS:
                 raise InputError(f"{name} is over {_LONGEST_UPLOAD_SECONDS} s. Use a shorter one.")
             samples = read_audio(path, rate)
-            heard = Recogniser.of(experiment).transcribe(path)[0]
+            # Without the refit, these are the models that the panels above have already trained.
+            heard = Recogniser.of(experiment.replace(refit=False)).transcribe(path)[0]
         except InputError as error:
             raise InputError(str(error).replace(str(path), name)) from None
     shown = samples[: round(common.LONGEST_SECONDS * rate)]
