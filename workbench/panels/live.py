@@ -16,6 +16,7 @@ from workbench.notebook import markup
 from workbench.notebook.lesson import Lesson, Picture
 from workbench.panels.panel import Panel, Part, View
 from workbench.panels.widgets import SettingWidget, control_value, control_widget
+from workbench.parallel import one_blas_thread
 from workbench.plots import export
 from workbench.progress import listening
 
@@ -47,7 +48,7 @@ class LivePanel:
         self.panel, self.lesson = panel, lesson
         self.error = ""
         self.work: Future[None] | None = None
-        self._turn, self._reported = 0, 0.0
+        self._turn, self._reported, self._doing = 0, 0.0, ""
         self._lock = threading.RLock()
         self._drawn, self._inputs = lesson.experiment, set[str]()
         self._resolved: dict[str, float] = {}
@@ -116,14 +117,14 @@ class LivePanel:
             self.lesson.choose(**{_name(setting): value})
         except Exception as error:
             self._show_settings()
-            self._fail(error)
+            self._fail(error, self.button.description)
         else:
             self.redraw()
 
     def _work(self, turn: int) -> None:
         experiment, listener = self.lesson.experiment, partial(self._report, turn)
         try:
-            listener("", 0.0)
+            listener("drawing", 0.0)
             with listening(listener):
                 drawn = self._draw(experiment)
             with self._lock:
@@ -145,7 +146,7 @@ class LivePanel:
             self.lesson.choose(**undo)
 
     def _draw(self, experiment: Experiment) -> tuple[View, bytes, set[str]]:
-        with untraced() as trace:
+        with untraced() as trace, one_blas_thread():
             view = self.panel.draw(experiment, **self._values())
         inputs = {name.removeprefix("nonzero:") for name in trace.inputs}
         return view, export.png(view.figure) if view.figure else b"", inputs
@@ -164,16 +165,16 @@ class LivePanel:
         with self._lock:
             if turn != self._turn:
                 raise _SupersededError
+            self._doing = description or self._doing
             if time.monotonic() - self._reported > _QUIET_SECONDS:
                 self._reported, self.bar.value = time.monotonic(), done
-                if description:
-                    self.message.value = markup.text(f"Working: {description}…")
+                self.message.value = markup.text(f"Working: {self._doing}…")
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: Exception, button: str = "") -> None:
         problem = (
             str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         )
-        self._status(markup.Markup('<span class="wb-error">{}</span>').format(problem))
+        self._status(markup.Markup('<span class="wb-error">{}</span>').format(problem), button)
         self.error = problem
 
     def _status(self, message: str, button: str = "") -> None:
