@@ -104,7 +104,7 @@ def _draw_rounds(experiment: Experiment) -> View:
     mlp = with_mlp(experiment)
     history = mlp.embedded_rounds()
     numbers = range(1, len(history) + 1)
-    curves = {
+    curves: dict[str, list] = {
         "frame accuracy (%)": [100 * own.frame_accuracy for own in history],
         "labels changed (% of frames)": [100 * own.labels_changed for own in history],
         "pronunciations switched": [own.pronunciations_switched for own in history],

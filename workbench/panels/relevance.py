@@ -93,7 +93,7 @@ def _draw_boundaries(experiment: Experiment, phone: int, sharpness: float) -> Vi
     x, y = np.meshgrid(*np.linspace(points.min(axis=0) - 0.3, points.max(axis=0) + 0.3, 60).T)
 
     figure, axes = style.subplots(1, 2, height=3.7, sharey=True)
-    trainers = {"svm": partial(train_svms, penalty=10), "rvm": train_rvms}
+    trainers: dict[str, Any] = {"svm": partial(train_svms, penalty=10), "rvm": train_rvms}
     for ax, (kind, train) in zip(axes, trainers.items(), strict=True):
         machine = train(points.astype(np.float32), inside, [True], gamma=sharpness)
         distances = machine.distances(np.column_stack([x.ravel(), y.ravel()])).reshape(x.shape)
