@@ -104,10 +104,10 @@ class DataStages(Staged):
         """The rate that nine in ten training recordings reach, so that few have an empty band."""
         self.lexicon()  # lists every problem of the corpus before any one of them stops the run
         if self._read.sample_rate != "auto":
-            return self._read.sample_rate
+            return self._read.sample_rate // 100 * 100  # so that 10 ms is whole samples
         files = {u.audio for u in self.recordings("train+dev") if not is_feature_file(u.audio)}
         rates = sorted(audio_info(file).sample_rate for file in files) or [HIGHEST_RATE]
-        return min(rates[len(rates) // 10], HIGHEST_RATE)
+        return min(rates[len(rates) // 10], HIGHEST_RATE) // 100 * 100
 
     def samples(self, utterance: Utterance) -> np.ndarray:
         """An utterance's audio at ``sample_rate()``."""

@@ -59,7 +59,9 @@ def decode(
     by_state = np.ascontiguousarray(scores.T, np.float32)
     for widening in _WIDENINGS:
         limits = (widening * beams.search / scale, beams.lattice / scale, widening * _MOST_ACTIVE)
-        times, source, target, arc, gain = _search(*network, by_state, transitions, *limits)
+        times, source, target, arc, gain = _search(
+            *network, by_state, transitions, *limits, _TIDY_FROM
+        )
         if len(arc):
             phone = graph.phone[arc]
             acoustic = np.where(phone == NULL, 0, gain - network[3][arc])
@@ -89,6 +91,7 @@ def _search(
     beam: float,
     lattice_beam: float,
     most_active: int,
+    tidy_at: int,
 ) -> tuple[np.ndarray, ...]:
     nodes, frames, deepest = len(depths), scores.shape[1], depths.max()
     tokens, links = np.empty(_FIRST_ROOM, _TOKEN), np.empty(_FIRST_ROOM, _LINK)
@@ -96,7 +99,7 @@ def _search(
     token_at, slot_of = np.full(nodes, -1, np.int32), np.full(len(targets), -1, np.int32)
     tokens[0].score, tokens[0].node, tokens[0].time, token_at[0] = 0.0, 0, 0, 0
     first, n_tokens, n_links, n_active = 0, 1, 0, 0
-    cutoff, width, tidy_at = -beam, beam, _TIDY_FROM
+    cutoff, width = -beam, beam
 
     for time in range(frames + 1):
         if time == frames:
