@@ -1,4 +1,4 @@
-"""The stages that train the first pass's acoustic models, each rung from the one below."""
+"""The stages that train the first pass's acoustic models, each from a simpler one."""
 
 from dataclasses import dataclass, replace
 
@@ -89,36 +89,33 @@ class AcousticStages(ImportStages):
     def _rung(self, name: str, part: str, tandem: bool, sized: bool) -> System:
         transcripts, seed = self.transcripts(part), self._read.seed
         speech = len(self.training_cepstra(part).values)
-        leaves, gaussians = training.triphone_sizes(speech)
-        if name == "monophone":
-            leaves, gaussians = 0, training.monophone_gaussians(speech)
+        size = training.Size.suiting(speech, tied=name != "monophone")
         if sized and self._read.gaussians != "auto":
-            gaussians = self._read.gaussians
-        if sized and leaves and self._read.tied_states != "auto":
-            leaves = self._read.tied_states
+            size = size._replace(gaussians=self._read.gaussians)
+        if sized and size.states and self._read.tied_states != "auto":
+            size = size._replace(states=self._read.tied_states)
 
         if name == "monophone":
             frames = self._deltas(part, tandem)
             if self._read.alignments == "none":
-                trained = training.train_monophones(frames, transcripts, gaussians, seed)
+                trained = training.train_monophones(frames, transcripts, size, seed)
             else:
                 given = self.given_alignments(part)
-                trained = training.train_from_labels(frames, transcripts, given, 0, gaussians, seed)
+                trained = training.train_from_labels(frames, transcripts, given, size, seed)
             acoustics = self._plain_acoustics(part, trained.model, tandem)
             return System(acoustics, trained.aligned, trained.curve)
 
-        below = self._rung(LADDER[LADDER.index(name) - 1], part, tandem, False)
+        below = self._rung("lda" if name == "adapted" else "monophone", part, tandem, False)
         acoustics, adapted = below.acoustics, None
-        job = (transcripts, below.aligned, leaves, gaussians, seed)
+        job = (transcripts, below.aligned, size, seed)
         if name == "triphone":
             trained = training.train_from_labels(self._deltas(part, tandem), *job)
         elif name == "lda":
-            cepstra = self._statics(part, tandem)
-            trained, projection = training.train_projected(cepstra, acoustics.model.tying, *job)
+            trained, projection = training.train_projected(self._statics(part, tandem), *job)
             acoustics = replace(acoustics, projection=projection)
         else:
             frames = acoustics.frames(self.training_cepstra(part))
-            trained, adapted = training.train_adapted(frames, acoustics.model, *job)
+            trained, adapted = training.train_adapted(frames, *job)
             acoustics = replace(acoustics, unadapted=acoustics.model)
         return System(
             replace(acoustics, model=trained.model), trained.aligned, trained.curve, adapted

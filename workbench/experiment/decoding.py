@@ -5,7 +5,7 @@ import numpy as np
 from workbench.experiment.acoustic import HMM, AcousticStages
 from workbench.experiment.stages import stage
 from workbench.frontend.context import delta_projection, project
-from workbench.hmm.first_pass import Decoded, Search
+from workbench.hmm.first_pass import SEARCH_WEIGHTS, Decoded, Search
 from workbench.hmm.timing import timed_lattice, timed_list
 from workbench.records.frames import Frames
 from workbench.records.hypothesis import Hypothesis
@@ -68,10 +68,10 @@ class DecodingStages(AcousticStages):
         """The acoustic scale and word penalty that suit the dev set."""
         if not self.has_lists("dev"):
             return Weights()
-        return self.tune_first_pass(self._lists("dev", Weights(), _TUNING_N), "dev")
+        return self.tune_first_pass(self._lists("dev", SEARCH_WEIGHTS, _TUNING_N), "dev")
 
     def tune_first_pass(self, lists: Lists, split: str) -> Weights:
-        start = Combination(Weights()._asdict())
+        start = Combination(SEARCH_WEIGHTS._asdict())
         errors = self.count_errors(lists, split)
         return fit_weights(Scores.of_lists(lists), errors, [start], {}).first_pass_weights
 

@@ -1,5 +1,6 @@
 """The kinds of value that settings take, read as people type them."""
 
+import os
 import re
 import uuid
 from collections.abc import Mapping
@@ -107,7 +108,7 @@ def file_or(name: str) -> Any:
             return value.lower()
         if name in PLUG_INS and not re.search(r"\.py:\w+$", str(value)):
             raise ValueError
-        return str(Path(str(value)).expanduser().absolute())
+        return str(Path(os.path.expanduser(str(value))).absolute())  # noqa: PTH111 (it may raise)
 
     other = "file.py:name" if name in PLUG_INS else "a path"
     return PlainValidator(check), Allowed(f"{', '.join(FILE_PARAMETERS[name])} or {other}")

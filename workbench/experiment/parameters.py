@@ -76,10 +76,10 @@ class Parameters(CriterionSettings):
         "auto", "The most states of a triphone model. auto follows the amount of speech."
     )
     beam: Annotated[float, *number(float, 1, 100)] = setting(
-        13.0, "The search drops paths that fall this far behind, at an acoustic scale of 1/12."
+        20.0, "The search drops paths that fall this far behind, at an acoustic scale of 1/12."
     )
     lattice_beam: Annotated[float, *number(float, 0, 30)] = setting(
-        8.0, "Lattices keep the paths this near the best."
+        14.0, "Lattices keep the paths this near the best."
     )
     consensus: bool = setting(
         False, "Report the words with the fewest expected errors, with confidences."

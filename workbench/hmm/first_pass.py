@@ -22,6 +22,8 @@ from workbench.search.language import Automaton, automaton
 from workbench.search.ngram_rescoring import rescore_language
 from workbench.search.paths import best_path, hypothesis_of, prune
 
+SEARCH_WEIGHTS = Weights(1 / 12, -2.0)
+"""Near where tuning usually ends, so that beams are spent on the paths that will matter."""
 _ARCS_PER_FRAME = 40  # the densest lattice that is kept
 
 
@@ -71,9 +73,9 @@ class Search:
         """Decode a set. An adapted system decodes twice, and adapts to its own first guess."""
         frames = acoustics.frames(cepstra)
         if acoustics.unadapted is not None:
-            quick = Beams(0.8 * self.beams.search, 0.0)
+            quick = Beams(0.7 * self.beams.search, 0.0)
             guesses = [
-                hypothesis_of(lattice, best_path(lattice, Weights().of_arcs(lattice)))
+                hypothesis_of(lattice, best_path(lattice, SEARCH_WEIGHTS.of_arcs(lattice)))
                 for lattice in self.lattices(acoustics.unadapted, frames, quick)
             ]
             labels = label_states(acoustics.unadapted, frames, guesses)
@@ -95,14 +97,14 @@ class Search:
 
         def lattice_of(values: np.ndarray) -> Lattice:
             scores = model.scorer.log_likelihoods(values)
-            lattice = decode(graph, arc_states, scores, model.transitions, Weights(), limits)
+            lattice = decode(graph, arc_states, scores, model.transitions, SEARCH_WEIGHTS, limits)
             if lattice is None:
                 return _wordless(len(values))
             most_arcs = _ARCS_PER_FRAME * len(values)
-            lattice = prune(lattice, Weights().of_arcs(lattice), most_arcs=most_arcs)[0]
+            lattice = prune(lattice, SEARCH_WEIGHTS.of_arcs(lattice), most_arcs=most_arcs)[0]
             if exact is not None:
                 lattice = rescore_language(lattice, exact)
-                lattice = prune(lattice, Weights().of_arcs(lattice), most_arcs=most_arcs)[0]
+                lattice = prune(lattice, SEARCH_WEIGHTS.of_arcs(lattice), most_arcs=most_arcs)[0]
             return lattice.with_own_words()
 
         return parallel_map(lattice_of, frames)

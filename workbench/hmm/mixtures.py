@@ -1,6 +1,6 @@
 """A diagonal Gaussian mixture for each HMM state: scoring, statistics and re-estimation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,8 @@ _FRAMES_PER_GAUSSIAN = 20
 _SPLIT_DEVIATIONS = 0.2
 # A variance is smoothed toward its whole state's, which counts for this many frames.
 _VARIANCE_PRIOR = 10.0
+# In adapting a copy of a mixture, what the original counts for, in frames.
+_COPIED_MEAN, _COPIED_VARIANCE, _COPIED_WEIGHTS = 8.0, 100.0, 32.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,14 +122,44 @@ class Mixtures:
         variances = counts * variances + _VARIANCE_PRIOR * pooled / totals
         variances = np.maximum(variances / (counts + _VARIANCE_PRIOR), self.variance_floor)
         seen = counts >= _FEWEST_FRAMES
-        weights = counts[:, 0] + 0.01
-        return Mixtures(
-            np.where(seen, means, self.means),
-            np.where(seen, variances, self.variances),
-            weights / np.add.reduceat(weights, self.offsets[:-1])[self.owners],
-            self.offsets,
-            self.variance_floor,
+        return replace(
+            self,
+            means=np.where(seen, means, self.means),
+            variances=np.where(seen, variances, self.variances),
+            weights=self._shares(counts[:, 0] + 0.01),
         )
+
+    def adapted(self, sums: np.ndarray) -> "Mixtures":
+        """The maximum a posteriori update from ``accumulate``'s sums, with these as the prior."""
+        counts, (firsts, seconds) = sums[:, :1], np.split(sums[:, 1:], 2, axis=1)
+        means = (firsts + _COPIED_MEAN * self.means) / (counts + _COPIED_MEAN)
+        scatter = seconds - 2 * means * firsts + counts * means**2
+        variances = (scatter + _COPIED_VARIANCE * self.variances) / (counts + _COPIED_VARIANCE)
+        weights = self._shares(counts[:, 0] + _COPIED_WEIGHTS * self.weights)
+        variances = np.maximum(variances, self.variance_floor)
+        return replace(self, means=means, variances=variances, weights=weights)
+
+    def copies(self, states: np.ndarray) -> "Mixtures":
+        """A new state for each one listed, with the same mixture."""
+        return self._of(*ranges(self.offsets[states], self.sizes[states]))
+
+    def thinned(self, total: int, sums: np.ndarray) -> "Mixtures":
+        """The ``total`` Gaussians that these sums would use most, and at least one a state."""
+        occupancies = np.add.reduceat(sums[:, 0], self.offsets[:-1])
+        worth = self.adapted(sums).weights * (1 + occupancies[self.owners]) ** 0.25
+        worth[np.lexsort((-worth, self.owners))[self.offsets[:-1]]] = np.inf
+        kept = np.sort(np.argsort(-worth, kind="stable")[: max(total, len(self.sizes))])
+        return self._of(kept, self.owners[kept])
+
+    def _of(self, rows: np.ndarray, owners: np.ndarray) -> "Mixtures":
+        weights = self.weights[rows] / np.bincount(owners, self.weights[rows])[owners]
+        offsets = offsets_of(np.bincount(owners))
+        return Mixtures(
+            self.means[rows], self.variances[rows], weights, offsets, self.variance_floor
+        )
+
+    def _shares(self, amounts: np.ndarray) -> np.ndarray:
+        return amounts / np.add.reduceat(amounts, self.offsets[:-1])[self.owners]
 
     def split(self, total: int, occupancies: np.ndarray, random: np.random.Generator) -> "Mixtures":
         """Grow toward ``total`` Gaussians by halving the heaviest. Busier states get more."""

@@ -41,6 +41,13 @@ class Tying:
     def uses_context(self) -> bool:
         return len(self.table) > 1
 
+    @property
+    def parents(self) -> np.ndarray:
+        """The monophone state that each state is a kind of."""
+        parents = np.empty(len(self), int)
+        parents[self.table] = Tying.monophones(self.table.shape[1]).table
+        return parents
+
     def states(self, left: np.ndarray, phone: np.ndarray, right: np.ndarray) -> np.ndarray:
         """(phones, 3) int32."""
         found = self.table[left, phone, right] if self.uses_context else self.table[0, phone, 0]

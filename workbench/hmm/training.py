@@ -17,7 +17,8 @@ from workbench.records.frames import Frames
 
 # Each round's share of the final number of Gaussians. Small models move boundaries the most.
 _FLAT_START = (0, 0, 0, 0, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1, 1, 1)
-_FROM_LABELS = (0.4, 0.8, 1)
+_GROWTH = (0.2, 0.4, 0.7)
+_SPARE_COPIES = 2.4  # tied states are given this many Gaussians for each that they keep
 _EARLY_FRAMES = 80_000  # enough to place the boundaries of a small model
 _UPDATES_PER_ROUND = 3
 
@@ -37,14 +38,18 @@ class Trained:
     curve: list[Step]
 
 
-def monophone_gaussians(frames: int) -> int:
-    """A size that suits this much training speech."""
-    return round(1500 * (frames / 200_000) ** 0.6)
+class Size(NamedTuple):
+    states: int
+    """The most tied states, or 0 for monophones."""
+    gaussians: int
 
-
-def triphone_sizes(frames: int) -> tuple[int, int]:
-    """Numbers of tied states and of Gaussians that suit this much training speech."""
-    return round(400 * (frames / 200_000) ** 0.5), round(2500 * (frames / 200_000) ** 0.7)
+    @classmethod
+    def suiting(cls, frames: int, *, tied: bool) -> "Size":
+        """For this much training speech. The powers keep the work per frame nearly level."""
+        amount = frames / 200_000
+        if tied:
+            return cls(round(850 * amount**0.4), round(8500 * amount**0.5))
+        return cls(0, round(1500 * min(amount**0.6, amount**0.2)))
 
 
 class Trainer:
@@ -56,7 +61,11 @@ class Trainer:
         self.frames, self.transcripts, self.aligned = frames, transcripts, aligned
         self.random = np.random.default_rng(seed)
         self.curve: list[Step] = []
-        self.model: AcousticModel[Mixtures]
+        self.phones = len(transcripts.lexicon.phones)
+        tying = Tying.monophones(self.phones)
+        flat = Mixtures.flat(frames.values, len(tying))
+        self.model = AcousticModel(tying, self.labels.transitions(tying), flat)
+        self.update(0, 1)
 
     @property
     def labels(self) -> Labels:
@@ -67,16 +76,6 @@ class Trainer:
             )
         return self.aligned.labels
 
-    def start(self, tying: Tying) -> None:
-        """Begin again with one Gaussian a state."""
-        flat = Mixtures.flat(self.frames.values, len(tying))
-        self.model = AcousticModel(tying, self.labels.transitions(tying), flat)
-        self.update(0, 1)
-
-    def start_tied(self, leaves: int) -> None:
-        phones = len(self.transcripts.lexicon.phones)
-        self.start(grow_trees(self.frames.values, self.labels, phones, leaves))
-
     def update(self, gaussians: float, times: int = _UPDATES_PER_ROUND) -> None:
         """Re-estimate from the present labels, splitting first while there is room to grow."""
         tying, mixtures = self.model.tying, self.model.scorer
@@ -84,99 +83,97 @@ class Trainer:
         occupancies = np.bincount(states, minlength=len(tying))
         for _ in range(times):
             mixtures = mixtures.split(round(gaussians), occupancies, self.random)
-            sums, total = mixtures.accumulate(self.frames.values, rows, states)
-            self.curve.append(Step(len(mixtures), total / len(rows)))
-            mixtures = mixtures.reestimate(sums)
+            mixtures = mixtures.reestimate(self._sums(mixtures, rows, states))
         self.model = AcousticModel(tying, self.labels.transitions(tying), mixtures)
 
     def realign(self, every: int = 1) -> None:
         self.aligned = self.transcripts.align(self.model, self.frames, every=every)
 
+    def parent_gaussians(self, size: Size) -> float:
+        """How large the monophones should grow before ``tie``."""
+        return size.gaussians * min(1, _SPARE_COPIES * len(self.model.tying) / size.states)
+
+    def tie(self, size: Size) -> Trained:
+        """Finish the monophones, and give each tied state an adapted copy of its parent's mixture.
+
+        A rare context is heard from few speakers. Trained alone, its state fits only them.
+        """
+        self.update(self.parent_gaussians(size), 3)
+        tying = grow_trees(self.frames.values, self.labels, self.phones, size.states)
+        prior = self.model.scorer.copies(tying.parents)
+        sums = prior.accumulate(self.frames.values, *self.labels.frame_states(tying))[0]
+        mixtures = prior = prior.thinned(size.gaussians, sums)
+        for number in steps(range(3), "tied states"):
+            mixtures = prior.adapted(self._sums(mixtures, *self.labels.frame_states(tying)))
+            self.model = AcousticModel(tying, self.labels.transitions(tying), mixtures)
+            if number == 1:
+                self.realign()
+        return self.result()
+
     def result(self) -> Trained:
         return Trained(self.model, self.aligned, self.curve)
 
+    def _sums(self, mixtures: Mixtures, rows: np.ndarray, states: np.ndarray) -> np.ndarray:
+        sums, total = mixtures.accumulate(self.frames.values, rows, states)
+        self.curve.append(Step(len(mixtures), total / len(rows)))
+        return sums
 
-def train_monophones(
-    frames: Frames, transcripts: Transcripts, gaussians: int, seed: int
-) -> Trained:
+
+def train_monophones(frames: Frames, transcripts: Transcripts, size: Size, seed: int) -> Trained:
     """Embedded training from a flat start."""
     flat_start = transcripts.spread_evenly(frames, np.random.default_rng(seed))
     trainer = Trainer(frames, transcripts, flat_start, seed)
-    trainer.start(Tying.monophones(len(transcripts.lexicon.phones)))
     thinning = min(max(1, len(frames.values) // _EARLY_FRAMES), max(1, len(frames) // 200))
     for share in steps(_FLAT_START, "monophones"):
         trainer.realign(every=thinning if share < 0.5 else 1)
-        trainer.update(share * gaussians, _UPDATES_PER_ROUND if share else 1)
+        trainer.update(share * size.gaussians, _UPDATES_PER_ROUND if share else 1)
     trainer.realign()
     return trainer.result()
 
 
 def train_from_labels(
-    frames: Frames,
-    transcripts: Transcripts,
-    aligned: Aligned,
-    leaves: int,
-    gaussians: int,
-    seed: int,
+    frames: Frames, transcripts: Transcripts, aligned: Aligned, size: Size, seed: int
 ) -> Trained:
-    """Cross-word triphones from an earlier system's alignments, or monophones if no ``leaves``."""
+    """Monophones or cross-word triphones, from an earlier system's alignments."""
     trainer = Trainer(frames, transcripts, aligned, seed)
-    if leaves:
-        trainer.start_tied(leaves)
-    else:
-        trainer.start(Tying.monophones(len(transcripts.lexicon.phones)))
-    for share in steps(_FROM_LABELS, "tied states" if leaves else "monophones"):
-        trainer.update(share * gaussians, 4)
+    if size.states:
+        for share in steps(_GROWTH, "triphones"):
+            trainer.update(share * trainer.parent_gaussians(size))
+        return trainer.tie(size)
+    for share in steps((*_GROWTH, 1), "monophones"):
+        trainer.update(share * size.gaussians)
         trainer.realign()
     return trainer.result()
 
 
 def train_projected(
-    cepstra: Frames,
-    tying: Tying,
-    transcripts: Transcripts,
-    aligned: Aligned,
-    leaves: int,
-    gaussians: int,
-    seed: int,
+    cepstra: Frames, transcripts: Transcripts, aligned: Aligned, size: Size, seed: int
 ) -> tuple[Trained, np.ndarray]:
     """Triphones on spliced frames under LDA and MLLT. Also returns the whole projection."""
-    projection = lda(cepstra, aligned.labels, tying)
+    phones = len(transcripts.lexicon.phones)
+    classes = grow_trees(cepstra.values, aligned.labels, phones, size.states // 2)
+    projection = lda(cepstra, aligned.labels, classes)
     trainer = Trainer(project(cepstra, projection), transcripts, aligned, seed)
-    trainer.start_tied(leaves)
-    for share in steps((0.2, 0.4, 0.7), "LDA and MLLT"):
-        trainer.update(share * gaussians, 2)
+    for share in steps(_GROWTH, "LDA and MLLT"):
+        trainer.update(share * trainer.parent_gaussians(size), 2)
         model, values = trainer.model, trainer.frames.values
         rotation = mllt(model.scorer, values, *trainer.labels.frame_states(model.tying)).T
         projection = projection @ rotation
         trainer.frames = trainer.frames.with_values(values @ rotation.astype(np.float32))
         rotated = replace(model.scorer, means=model.scorer.means @ rotation)
         trainer.model = replace(model, scorer=rotated)
-    trainer.update(gaussians, 4)
-    trainer.realign()
-    trainer.update(gaussians)
-    return trainer.result(), projection
+    return trainer.tie(size), projection
 
 
 def train_adapted(
-    frames: Frames,
-    model: AcousticModel[Mixtures],
-    transcripts: Transcripts,
-    aligned: Aligned,
-    leaves: int,
-    gaussians: int,
-    seed: int,
+    frames: Frames, transcripts: Transcripts, aligned: Aligned, size: Size, seed: int
 ) -> tuple[Trained, Frames]:
     """Speaker-adaptive training. Also returns the frames under their speakers' transforms."""
-    adapted = adapt(model, frames, aligned.labels)
-    trainer = Trainer(adapted, transcripts, aligned, seed)
-    trainer.start_tied(leaves)
-    for share in steps((0.2, 0.4, 0.7), "speaker-adaptive training"):
-        trainer.update(share * gaussians, 2)
+    trainer = Trainer(frames, transcripts, aligned, seed)
+    # Transforms are fitted while the model is small, before it can learn each speaker's ways.
+    for share in steps((0.1, *_GROWTH), "speaker-adaptive training"):
+        trainer.update(share * trainer.parent_gaussians(size), 2)
         if share > 0.5:
             trainer.realign()
         trainer.frames = adapt(trainer.model, frames, trainer.labels, trainer.frames)
-    trainer.update(gaussians, 4)
-    trainer.realign()
-    trainer.update(gaussians)
-    return trainer.result(), trainer.frames
+    return trainer.tie(size), trainer.frames

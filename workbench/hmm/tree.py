@@ -10,7 +10,7 @@ from workbench.hmm.model import Labels, Tying
 from workbench.records.lexicon import SILENCE
 from workbench.search.decoder import STATES
 
-_FEWEST_FRAMES = 60  # in a tied state
+_FEWEST_FRAMES = 40  # in a tied state
 
 
 def grow_trees(values: np.ndarray, labels: Labels, phones: int, leaves: int) -> Tying:

@@ -12,7 +12,7 @@ from workbench.search.decoder import Weights
 # A weight may stray this far from its starting value for the price of one expected error.
 _LEEWAY = {
     "acoustic_scale": 0.03,
-    "word_penalty": 2.0,
+    "word_penalty": 3.0,
     "classifier_weight": 0.5,
     "mlp_weight": 0.05,
     "duration_weight": 0.3,
