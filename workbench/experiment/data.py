@@ -164,7 +164,7 @@ class DataStages(Staged):
     @stage(stored=False)
     def _file_digests(self) -> dict[Path, str]:
         files = list({source_file(utterance.audio) for utterance in self.corpus().utterances})
-        return dict(zip(files, parallel_map(file_digest, files), strict=True))
+        return dict(zip(files, parallel_map(file_digest, files, local=True), strict=True))
 
     @stage(stored=False)
     def _audio_digest(self, part: str) -> str:

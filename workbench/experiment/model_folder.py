@@ -15,6 +15,8 @@ from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel
 from workbench.search.decoder import STATES, Beams
 from workbench.segmental.decision import Rule
+from workbench.segmental.frame_scores import FrameScores
+from workbench.segmental.places import PLACES
 from workbench.segmental.pool import Pool
 
 Model = TypeVar("Model")
@@ -82,6 +84,10 @@ def _is_sound(part: Any, phones: int) -> bool:
                 and len(tying) <= states
                 and part.transitions.shape == (states, 2)
             )
+        case FrameScores(states=states):
+            count = len(part.network.log_priors)
+            fits = states.shape == (PLACES, phones, STATES) and part.transitions.shape == (count, 2)
+            return fits and states.dtype.kind == "u" and states.max() < count
         case Pool():
             return len(part.sigmoids) == phones
         case Rule():

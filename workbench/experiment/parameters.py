@@ -171,7 +171,7 @@ class Parameters(CriterionSettings):
         0.0, "The weight on an MLP's score, which is trained unless this is 0."
     )
     duration_weight: Annotated[float | Auto, *number(float, 0, 100, Span(0, 2), auto=True)] = (
-        setting(0.0, "The weight on a model of phone durations.")
+        setting("auto", "The weight on a model of how long each phone of each word lasts.")
     )
     word_penalty: Annotated[float | Auto, *number(float, -1e3, 1e3, Span(-10, 10), auto=True)] = (
         setting("auto", "Added to the hybrid's score for each word. Below 0 it favours fewer.")

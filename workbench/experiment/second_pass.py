@@ -6,13 +6,13 @@ from workbench.errors import InputError
 from workbench.experiment.acoustic import HMM
 from workbench.experiment.classifiers import SEGMENTAL, ClassifierStages
 from workbench.experiment.stages import note_inputs, stage
-from workbench.hmm.mlp import Network, train_network
-from workbench.hmm.model import AcousticModel, Tying
 from workbench.records.lattice import Lattice
 from workbench.search.decoder import Weights
 from workbench.segmental.combination import Combination, Scores, fit_weights, starting_points
 from workbench.segmental.decision import Decision, Rule, rescore_lattices
 from workbench.segmental.durations import Durations
+from workbench.segmental.frame_scores import FrameScores
+from workbench.segmental.places import PlacedPhones
 from workbench.segmental.rescoring import Rescorer
 
 BOTH = (*HMM, *SEGMENTAL, "scoring")
@@ -33,24 +33,22 @@ class SecondPassStages(ClassifierStages):
     def rule(self) -> Rule:
         return Rule(self._read.n_best, self.same_words, self._read.consensus)
 
-    @stage(*HMM)
-    def network(self, part: str = "train") -> AcousticModel[Network]:
-        """An MLP over the first pass's own frames and states, as one more score."""
+    @stage(*BOTH)
+    def network(self, part: str = "train") -> FrameScores:
+        """An MLP over the first pass's own frames, as one more score."""
         read, labels = self._read, self.training_alignments(part).labels
-        tying = Tying.monophones(len(self.phones))
-        if not self.imports_lists:
-            tying = self.system(part).acoustics.model.tying
-        network = train_network(
-            self.training_frames(part), *labels.frame_states(tying),
-            classes=len(tying), width=read.mlp_width, epochs=read.mlp_epochs, seed=read.seed,
+        return FrameScores.fit(
+            self.training_frames(part), self._training_phones(part), labels, len(self.phones),
+            width=read.mlp_width, epochs=read.mlp_epochs, seed=read.seed,
         )  # fmt: skip
-        return AcousticModel(tying, labels.transitions(tying), network)
+
+    @stage(*BOTH)
+    def durations(self, part: str = "train") -> Durations:
+        return Durations.fit(self._training_phones(part), len(self.phones))
 
     def rescorer(self, part: str = "train") -> Rescorer:
         network = self.network(part) if self._is_weighted("mlp_weight") else None
-        durations = None
-        if self._is_weighted("duration_weight"):
-            durations = Durations.fit(self.training_alignments(part).labels, len(self.phones))
+        durations = self.durations(part) if self._is_weighted("duration_weight") else None
         return Rescorer(self.pool(part), network, durations)
 
     @stage(*BOTH)
@@ -107,6 +105,9 @@ class SecondPassStages(ClassifierStages):
             for speaker in range(speakers.max() + 1)
         ]
         return [by_speaker[speaker][i] for i, speaker in enumerate(speakers)]
+
+    def _training_phones(self, part: str) -> PlacedPhones:
+        return PlacedPhones.of_lists([[a] for a in self.training_alignments(part).utterances if a])
 
     def _decide(self, system: str, split: str, combination: Combination) -> list[Decision]:
         if system == "hmm":

@@ -28,7 +28,8 @@ def project(frames: Frames, projection: np.ndarray) -> Frames:
     def project_utterance(i: int) -> np.ndarray:
         return splice(frames, np.arange(frames.offsets[i], frames.offsets[i + 1])) @ matrix
 
-    return frames.with_values(np.concatenate(parallel_map(project_utterance, range(len(frames)))))
+    projected = parallel_map(project_utterance, range(len(frames)), local=True)
+    return frames.with_values(np.concatenate(projected))
 
 
 def delta_projection(dimensions: int) -> np.ndarray:

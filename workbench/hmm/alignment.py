@@ -121,4 +121,6 @@ def label_states(
         scores = model.scorer.log_likelihoods(values, states)
         return state_bounds(path.starts, path.ends, columns, scores, model.transitions[states])[0]
 
-    return Labels.of(frames, paths, parallel_map(bounds_of, zip(paths, frames, strict=True)))
+    return Labels.of(
+        frames, paths, parallel_map(bounds_of, zip(paths, frames, strict=True), local=True)
+    )

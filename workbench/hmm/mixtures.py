@@ -98,7 +98,8 @@ class Mixtures:
 
         pieces = _by_state(states)
         sums, total = np.zeros((kinds, *self._coefficients.shape)), 0.0
-        for (state, _), (part, score) in zip(pieces, parallel_map(of_piece, pieces), strict=True):
+        results = parallel_map(of_piece, pieces, local=True)
+        for (state, _), (part, score) in zip(pieces, results, strict=True):
             sums[:, self.offsets[state] : self.offsets[state + 1]] += part
             total += score
         return (sums[0] if weights is None else sums), total

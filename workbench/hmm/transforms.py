@@ -104,7 +104,7 @@ def adapt(
 
     speakers = frames.rows_by_speaker()
     values = np.empty_like(frames.values)
-    for own, result in zip(speakers, parallel_map(transformed, speakers), strict=True):
+    for own, result in zip(speakers, parallel_map(transformed, speakers, local=True), strict=True):
         values[own] = result
     return frames.with_values(values)
 

@@ -15,7 +15,7 @@ _LEEWAY = {
     "word_penalty": 3.0,
     "classifier_weight": 0.5,
     "mlp_weight": 0.05,
-    "duration_weight": 0.3,
+    "duration_weight": 0.4,
 }
 _TYPICAL_FRAMES = 10
 SKIP_COSTS = (2.0, 5.0, 10.0)
@@ -93,7 +93,7 @@ def starting_points(
     Fitting is pulled toward these, and the first is used where there is nothing to fit on.
     """
     weights = first_pass._asdict()
-    others = {"mlp_weight": 0.08, "duration_weight": 0.3}
+    others = {"mlp_weight": 0.08, "duration_weight": 0.8}
     weights |= {name: weight for name, weight in others.items() if name in scores.columns}
     weights["acoustic_scale"] /= 1.5 + ("mlp_weight" in weights)
     settled = {name: value for name, value in fixed.items() if name in _LEEWAY}

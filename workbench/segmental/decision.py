@@ -81,7 +81,8 @@ def rescore_lattices(
         prune(own, weights.of_arcs(own), most_arcs=_RESCORED_ARCS_PER_FRAME * len(values))[0]
         for own, values in zip(lattices, frames, strict=True)
     ]
-    return kept, rescorer.score_lattices(frames, kept)
+    best = [[hypothesis_of(own, best_path(own, weights.of_arcs(own)))] for own in kept]
+    return kept, rescorer.score_lattices(frames, kept, best)
 
 
 def _by_utterance(scores: Scores, combination: Combination) -> list[np.ndarray]:

@@ -1,40 +1,92 @@
 """How long each phone lasts, which an HMM's geometric state durations describe badly."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.hmm.model import Labels
+from workbench.records.corpus import Words
 from workbench.records.lexicon import SILENCE
+from workbench.segmental.places import PLACES, PlacedPhones
 
-_PRIOR_SEGMENTS = 10
+_PRIOR_SEGMENTS = 5  # what a broader class counts for beside a narrower one's own segments
+_PRIOR_PHONES = 3  # the same for the usual tempo, beside an utterance's own phones
+_LEAST_VARIANCE = 0.02
+_FARTHEST = 4.0  # in deviations; one drawn-out phone must not sink a hypothesis
 
 
 @dataclass(frozen=True, eq=False)
 class Durations:
-    """A log-normal for each phone before each following phone, backed off to the phone's own."""
+    """A log-normal for each phone in each word, after allowing for the utterance's tempo.
 
+    Its mean and variance are sums of ever narrower corrections: for the phone, for the phone in
+    its place, and for both in the word. A class that was never heard has no correction.
+    """
+
+    words: Words
+    phones: int
+    keys: np.ndarray
+    """Of the classes that were heard, sorted."""
     means: np.ndarray
-    """(phone, next phone), of the log frame count."""
     variances: np.ndarray
+    """Of the log frame count, a term per class."""
+    typical: float
+    """The mean log density of the training phones."""
 
     @classmethod
-    def fit(cls, labels: Labels, phones: int) -> "Durations":
-        _, phone, right = labels.contexts.T
-        logs = np.log(np.maximum(labels.bounds[:, -1] - labels.bounds[:, 0], 1))
+    def fit(cls, aligned: PlacedPhones, phones: int) -> "Durations":
+        spoken, nothing = aligned.phone != SILENCE, np.zeros(1)
+        model = cls(aligned.words, phones, nothing, nothing, nothing, 0.0)
+        keys = np.unique(np.append(model._keys(aligned)[:, spoken], [0, np.iinfo(np.int64).max]))
+        model = replace(model, keys=keys)
+        levels, logs = model._classes(aligned)[:, spoken], _log_frames(aligned)
 
-        def smoothed(values: np.ndarray) -> np.ndarray:
-            counts, sums = np.zeros((2, phones, phones))
-            np.add.at(counts, (phone, right), 1)
-            np.add.at(sums, (phone, right), values)
-            own = sums.sum(axis=1) + _PRIOR_SEGMENTS * values.mean()
-            own /= counts.sum(axis=1) + _PRIOR_SEGMENTS
-            return (sums + _PRIOR_SEGMENTS * own[:, None]) / (counts + _PRIOR_SEGMENTS)
+        def terms(values: np.ndarray) -> np.ndarray:
+            table, left = np.zeros(len(keys)), values[spoken]
+            for depth, classes in enumerate(levels):
+                counts = np.bincount(classes, minlength=len(keys))
+                table += np.bincount(classes, left, len(keys)) / np.maximum(
+                    counts + _PRIOR_SEGMENTS * bool(depth), 1
+                )
+                left = left - table[classes]
+            return table
 
-        means = smoothed(logs)
-        return cls(means, smoothed((logs - means[phone, right]) ** 2) + 1e-2)
+        model = replace(model, means=terms(logs))
+        model = replace(model, variances=terms(model._deviations(aligned, aligned) ** 2))
+        return replace(model, typical=model.scores(aligned, aligned).sum() / max(1, spoken.sum()))
 
-    def scores(self, phone: np.ndarray, right: np.ndarray, frames: np.ndarray) -> np.ndarray:
-        """Log densities, measured from a typical phone's. A pause may have any length."""
-        squares = (np.log(frames) - self.means[phone, right]) ** 2 / self.variances[phone, right]
-        return np.where(phone == SILENCE, 0, (1 - np.minimum(squares, 16)) / 2)
+    def scores(self, phones: PlacedPhones, best: PlacedPhones) -> np.ndarray:
+        """Log densities, measured from a typical phone's. A pause may have any length.
+
+        ``best`` is one path through each utterance, from which its tempo is taken.
+        """
+        variances = self.variances[self._classes(phones)].sum(axis=0).clip(_LEAST_VARIANCE)
+        squares = np.minimum(self._deviations(phones, best) ** 2 / variances, _FARTHEST**2)
+        densities = -(squares + np.log(variances)) / 2 - _log_frames(phones)
+        return np.where(phones.phone == SILENCE, 0, densities - self.typical)
+
+    def _deviations(self, phones: PlacedPhones, best: PlacedPhones) -> np.ndarray:
+        def excess(own: PlacedPhones) -> np.ndarray:
+            return _log_frames(own) - self.means[self._classes(own)].sum(axis=0)
+
+        spoken, utterances = best.phone != SILENCE, len(best.offsets)
+        slowness = np.bincount(best.utterance, spoken * excess(best), utterances)
+        slowness = slowness / (np.bincount(best.utterance, spoken, utterances) + _PRIOR_PHONES)
+        return excess(phones) - slowness[phones.utterance]
+
+    def _keys(self, phones: PlacedPhones) -> np.ndarray:
+        """(4, phones): a number for each class that a phone is in, broadest first."""
+        numbers = {word: number for number, word in enumerate(self.words)}
+        word = np.array([*(numbers.get(word, len(numbers)) for word in phones.words), len(numbers)])
+        placed = phones.phone.astype(np.int64) + self.phones * phones.place
+        in_word = placed + self.phones * PLACES * word[phones.word]
+        return 4 * np.stack([0 * placed, phones.phone, placed, in_word]) + np.arange(4)[:, None]
+
+    def _classes(self, phones: PlacedPhones) -> np.ndarray:
+        """The same as rows of the tables. The last row, which is zero, is for classes not heard."""
+        keys = self._keys(phones)
+        rows = self.keys.searchsorted(keys)
+        return np.where(self.keys[rows] == keys, rows, len(self.keys) - 1)
+
+
+def _log_frames(phones: PlacedPhones) -> np.ndarray:
+    return np.log(np.maximum(phones.end - phones.start, 1))

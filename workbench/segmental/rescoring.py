@@ -7,17 +7,15 @@ from itertools import product
 import numpy as np
 
 from workbench.arrays import offsets_of
-from workbench.hmm.mlp import Network
-from workbench.hmm.model import AcousticModel, contexts_of
 from workbench.jit import jit
-from workbench.parallel import parallel_map
 from workbench.records.frames import Frames
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import NULL, Lattice
-from workbench.search.states import state_bounds
 from workbench.segmental.combination import SKIP_COSTS, Scores
 from workbench.segmental.durations import Durations
 from workbench.segmental.features import tabulate
+from workbench.segmental.frame_scores import FrameScores
+from workbench.segmental.places import PlacedPhones
 from workbench.segmental.pool import Pool
 
 Lists = Sequence[Sequence[Hypothesis]]
@@ -28,7 +26,7 @@ class Rescorer:
     """The models that judge a timed phone."""
 
     pool: Pool
-    network: AcousticModel[Network] | None = None
+    network: FrameScores | None = None
     durations: Durations | None = None
 
     def score_lists(self, frames: Frames, lists: Lists, *, first_pass_segments: bool) -> Scores:
@@ -36,7 +34,7 @@ class Rescorer:
         known = Scores.of_lists(lists)
         hypotheses = [hypothesis for entries in lists for hypothesis in entries]
         owners = np.arange(len(hypotheses)).repeat([len(h.segments) for h in hypotheses])
-        phones = [np.concatenate([_timed_phones(h) for h in entries]) for entries in lists]
+        phones = PlacedPhones.of_lists(lists)
 
         def summed(columns: Mapping) -> dict:
             return {key: np.bincount(owners, v, len(hypotheses)) for key, v in columns.items()}
@@ -45,15 +43,12 @@ class Rescorer:
             classifier = self._on_first_pass_segments(frames, lists)
         else:
             classifier = summed(self._classifier_scores(frames, phones))
-        columns = known.columns | summed(self._other_scores(frames, phones))
+        columns = known.columns | summed(self._other_scores(frames, phones, lists))
         return replace(known, columns=columns, classifier=classifier)
 
-    def score_lattices(self, frames: Frames, lattices: Sequence[Lattice]) -> Scores:
-        """Every score of every arc. Null links get none from the second pass."""
-        phones = [
-            np.column_stack([a.left, a.phone, a.right, a.starts, a.ends])[a.phone != NULL]
-            for a in lattices
-        ]
+    def score_lattices(self, frames: Frames, lattices: Sequence[Lattice], best: Lists) -> Scores:
+        """Every score of every arc. ``best`` lists the first pass's best path through each."""
+        phones = PlacedPhones.of_lattices(lattices)
         fields = ("phone", "word", "acoustic", "language")
         phone, word, acoustic, language = (
             np.concatenate([getattr(lattice, field) for lattice in lattices]) for field in fields
@@ -66,7 +61,7 @@ class Rescorer:
             return dict(zip(columns, table, strict=True))
 
         columns = {"acoustic_scale": acoustic, "word_penalty": word != NULL}
-        columns |= spread(self._other_scores(frames, phones))
+        columns |= spread(self._other_scores(frames, phones, best))
         offsets = offsets_of(np.array([len(lattice) for lattice in lattices]))
         return Scores(language, columns, spread(self._classifier_scores(frames, phones)), offsets)
 
@@ -91,22 +86,24 @@ class Rescorer:
         return self.pool.log_posteriors(rows), np.concatenate(places)
 
     def _classifier_scores(
-        self, frames: Frames, phones: Sequence[np.ndarray]
+        self, frames: Frames, phones: PlacedPhones
     ) -> dict[tuple[int, float], np.ndarray]:
-        table, places = self._distinct_posteriors(frames, [own[:, 3:] for own in phones])
-        _, phone, _, start, end = np.concatenate(phones).T
-        return {(power, 0.0): table[places, phone] * (end - start) ** power for power in (0, 1)}
+        spans = np.column_stack([phones.start, phones.end])
+        table, rows = self._distinct_posteriors(
+            frames, [spans[own] for own in phones.by_utterance()]
+        )
+        logs, lengths = table[rows, phones.phone], phones.end - phones.start
+        return {(power, 0.0): logs * lengths**power for power in (0, 1)}
 
-    def _other_scores(self, frames: Frames, phones: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+    def _other_scores(
+        self, frames: Frames, phones: PlacedPhones, lists: Lists
+    ) -> dict[str, np.ndarray]:
         columns = {}
-        if model := self.network:
-            jobs = zip(frames, phones, strict=True)
-            columns["mlp_weight"] = np.concatenate(
-                parallel_map(lambda job: _network_scores(model, *job), jobs)
-            )
+        if self.network:
+            columns["mlp_weight"] = self.network.scores(frames, phones)
         if self.durations:
-            _, phone, right, start, end = np.concatenate(phones).T
-            columns["duration_weight"] = self.durations.scores(phone, right, end - start)
+            best = PlacedPhones.of_lists([entries[:1] for entries in lists])
+            columns["duration_weight"] = self.durations.scores(phones, best)
         return columns
 
     def _on_first_pass_segments(
@@ -126,18 +123,6 @@ class Rescorer:
 
 
 _SKIPPED_FRAMES = 10  # when scores are per frame, a skipped phone counts as a typical one
-
-
-def _timed_phones(hypothesis: Hypothesis) -> np.ndarray:
-    """(phones, 5): left neighbour, phone, right neighbour, start, end."""
-    return np.concatenate([contexts_of(hypothesis.phones), hypothesis.segments[:, 1:3]], axis=1)
-
-
-def _network_scores(model: AcousticModel, values: np.ndarray, phones: np.ndarray) -> np.ndarray:
-    if not len(phones):
-        return np.empty(0)
-    states, scores = model.tying.states(*phones[:, :3].T), model.scorer.log_likelihoods(values)
-    return state_bounds(phones[:, 3], phones[:, 4], states, scores, model.transitions)[1]
 
 
 @jit
