@@ -70,7 +70,7 @@ def main(kaldi: Path) -> None:
     with empty_cache():
         experiment = Experiment(corpus="an4", gaussians=GAUSSIANS)
         experiment.system("train")  # compiles
-        experiment.training_cepstra(part)
+        experiment.cepstra(part)
         started = time.process_time()
         acoustics = experiment.system(part).acoustics
         training = time.process_time() - started

@@ -4,3 +4,4 @@ first_pass: monophone
 language_model: uniform
 # These two sound alike, so a uniform language model cannot tell them apart.
 equivalent_words: "O=OH"
+mlp_weight: auto

@@ -2,5 +2,7 @@
 corpus: an4
 first_pass: adapted
 language_model: bigram
+lm_order: 3
+n_best: 100
 mlp_weight: auto
-duration_weight: auto
+word_class_weight: auto

@@ -7,11 +7,9 @@ equivalent_words: "O=OH"
 scaling: minmax
 ratio: "3:4:3"
 context: 0
-miscut: 0
 ratio_class: "1:1"
 ratio_similar: "1:1"
 gamma: 1
 penalty: 10
 segmentation: first_pass
-mlp_weight: 0
 duration_weight: 0

@@ -5,8 +5,7 @@ from pytest import approx
 from sklearn.preprocessing import minmax_scale
 
 from workbench.records.frames import Frames
-from workbench.records.hypothesis import Hypothesis
-from workbench.segmental.features import MISCUT, MinMaxScaler, PartMeans, spans_of
+from workbench.segmental.features import MinMaxScaler, PartMeans
 
 VALUES = np.random.default_rng(0).normal(size=(20, 39))
 
@@ -30,13 +29,3 @@ def test_min_max_scaling_equals_scikit_learns():
     assert MinMaxScaler.fit(frames)(frames).values == approx(
         minmax_scale(VALUES, (-1, 1)), abs=1e-5
     )
-
-
-def test_a_miscut_segment_is_never_a_true_one():
-    edges = np.arange(0, 1001, 10)
-    segments = np.column_stack([np.ones(100), edges[:-1], edges[1:], np.zeros(100)]).astype(int)
-    spans = spans_of(Hypothesis(("A",), segments), 1.0, np.random.default_rng(0))
-    true, miscut = ({*map(tuple, spans[spans[:, 0] == phone, 1:])} for phone in (1, MISCUT))
-    assert len(true) == 100
-    assert 70 < len(miscut) < 130
-    assert not true & miscut

@@ -49,7 +49,7 @@ class AcousticStages(ImportStages):
         if self.imports_lists:
             return self._deltas(part, False)
         system = self.system(part)
-        return system.adapted_frames or system.acoustics.frames(self.training_cepstra(part))
+        return system.adapted_frames or system.acoustics.frames(self.cepstra(part))
 
     def training_alignments(self, part: str = "train") -> Aligned:
         """Forced alignments of ``training_frames``."""
@@ -67,9 +67,7 @@ class AcousticStages(ImportStages):
             return self.given_alignments(part), monophones
         if start == "flat":
             random = np.random.default_rng(self._read.seed)
-            return self.transcripts(part).spread_evenly(
-                self.training_cepstra(part), random
-            ), monophones
+            return self.transcripts(part).spread_evenly(self.cepstra(part), random), monophones
         system = self._rung(start, part, False, False)
         return system.aligned, system.acoustics.model.tying
 
@@ -83,12 +81,12 @@ class AcousticStages(ImportStages):
 
     @stage(*HMM, stored=False)
     def normaliser(self, part: str = "train") -> SpeakerNormaliser:
-        return SpeakerNormaliser.fit(self.training_cepstra(part), variance=False)
+        return SpeakerNormaliser.fit(self.cepstra(part), variance=False)
 
     @stage(*HMM)
     def _rung(self, name: str, part: str, tandem: bool, sized: bool) -> System:
         transcripts, seed = self.transcripts(part), self._read.seed
-        speech = len(self.training_cepstra(part).values)
+        speech = len(self.cepstra(part).values)
         size = training.Size.suiting(speech, tied=name != "monophone")
         if sized and self._read.gaussians != "auto":
             size = size._replace(gaussians=self._read.gaussians)
@@ -114,7 +112,7 @@ class AcousticStages(ImportStages):
             trained, projection = training.train_projected(self._statics(part, tandem), *job)
             acoustics = replace(acoustics, projection=projection)
         else:
-            frames = acoustics.frames(self.training_cepstra(part))
+            frames = acoustics.frames(self.cepstra(part))
             trained, adapted = training.train_adapted(frames, *job)
             acoustics = replace(acoustics, unadapted=acoustics.model)
         return System(
@@ -130,7 +128,7 @@ class AcousticStages(ImportStages):
         return Tandem.fit(self.embedded_rounds(part)[-1].model.scorer, self._deltas(part, False))
 
     def _statics(self, part: str, tandem: bool) -> Frames:
-        normalised = self.normaliser(part)(self.training_cepstra(part))
+        normalised = self.normaliser(part)(self.cepstra(part))
         return self._tandem(part)(normalised) if tandem else normalised
 
     @stage(*HMM, stored=False)
@@ -140,5 +138,5 @@ class AcousticStages(ImportStages):
 
     def _plain_acoustics(self, part: str, model: AcousticModel, tandem: bool = False) -> Acoustics:
         extra = self._tandem(part) if tandem else None
-        width = self.training_cepstra(part).dimensions + (extra.components.shape[1] if extra else 0)
+        width = self.cepstra(part).dimensions + (extra.components.shape[1] if extra else 0)
         return Acoustics(self.normaliser(part), extra, delta_projection(width), model)

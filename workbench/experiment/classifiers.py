@@ -46,14 +46,13 @@ class ClassifierStages(DiscriminativeStages):
 
     @stage(*SEGMENTAL, stored=False)
     def segments(self, part: str = "train") -> Segments:
-        """The aligned phones of a training part or of the dev set, and any miscut segments."""
+        """The aligned phones of a training part or of the dev set."""
         if part == "dev":
             scaler, frames, alignments = self.scaler(), self.frames(part), self.alignments(part)
         else:
             scaler, frames = self.scaler(part), self.training_frames(part)
             alignments = self.training_alignments(part).utterances
-        random, miscut = np.random.default_rng(self._read.seed), self._read.miscut
-        spans = [spans_of(alignment, miscut, random) for alignment in alignments]
+        spans = [spans_of(alignment) for alignment in alignments]
         if not any(map(len, spans)):
             raise InputError(f"No {part} utterance could be aligned to its transcript.")
         segments = tabulate(self.describer(), scaler(frames), spans)

@@ -3,7 +3,6 @@
 A ``part`` is ``train``, ``dev``, ``test``, or ``train+dev`` for the models that are refitted.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from workbench.formats.audio import audio_info, read_audio
 from workbench.formats.features import is_feature_file, source_file
 from workbench.hmm.alignment import Transcripts
 from workbench.parallel import parallel_map
-from workbench.records.corpus import Corpus, Splits, Utterance, Words
+from workbench.records.corpus import Corpus, Splits, Utterance
 from workbench.records.frames import Frames
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
@@ -118,24 +117,18 @@ class DataStages(Staged):
         """MFCCs before normalisation, or the corpus's own features."""
         if part == "train+dev":
             return self.cepstra("train") + self.cepstra("dev")
-        return self._cepstra(part, 1.0)
+        return self._cepstra(part)
 
-    @stage("frontend", stored=False)
     def training_cepstra(self, part: str = "train") -> Frames:
-        """The part's cepstra, then a copy for each of ``speeds``, as if by other speakers."""
-        pieces = [self._cepstra(own, s) for s in self._read.speeds for own in part.split("+")]
-        return sum(pieces, self.cepstra(part))
+        return self.cepstra(part)
 
     @stage("hmm", "search", stored=False)
     def transcripts(self, part: str) -> Transcripts:
-        """The words of ``training_cepstra``, or of the dev set."""
-        words: Sequence[Words] = [utterance.words for utterance in self.utterances(part)]
-        copies = 1 + len(self._read.speeds) if part.startswith("train") else 1
-        return Transcripts(self.lexicon(), [*words] * copies)
+        return Transcripts(self.lexicon(), [utterance.words for utterance in self.utterances(part)])
 
     @stage("frontend", "formats")
-    def _cepstra(self, part: str, speed: float) -> Frames:
-        return read_cepstra(self.recordings(part), self.sample_rate(), speed)
+    def _cepstra(self, split: str) -> Frames:
+        return read_cepstra(self.recordings(split), self.sample_rate())
 
     @stage("formats", stored=False)
     def _arpa(self) -> NGram | None:

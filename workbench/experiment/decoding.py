@@ -57,7 +57,7 @@ class DecodingStages(AcousticStages):
     def alignments(self, split: str) -> list[Hypothesis | None]:
         """Forced alignments of the train or dev set. None marks an utterance that has none."""
         if split == "train":
-            return self.training_alignments().utterances[: len(self.utterances("train"))]
+            return self.training_alignments().utterances
         if self.imports_lists and self.has_given_alignments(split):
             return self.given_alignments(split).utterances
         model = self.system(self.trained_on(split)).acoustics.model

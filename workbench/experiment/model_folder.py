@@ -18,6 +18,7 @@ from workbench.segmental.decision import Rule
 from workbench.segmental.frame_scores import FrameScores
 from workbench.segmental.places import PLACES
 from workbench.segmental.pool import Pool
+from workbench.segmental.word_classes import WordClasses
 
 Model = TypeVar("Model")
 
@@ -88,6 +89,10 @@ def _is_sound(part: Any, phones: int) -> bool:
             count = len(part.network.log_priors)
             fits = states.shape == (PLACES, phones, STATES) and part.transitions.shape == (count, 2)
             return fits and states.dtype.kind == "u" and states.max() < count
+        case WordClasses(moves=moves):
+            models, _, classes = moves.shape
+            shapes = (models, classes + 1, classes), (models, len(part.words) + 2, classes)
+            return (moves.shape, part.emissions.shape) == shapes
         case Pool():
             return len(part.sigmoids) == phones
         case Rule():

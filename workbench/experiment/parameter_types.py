@@ -156,14 +156,6 @@ def phone_sets(value: Any) -> dict[str, tuple[str, ...]]:
     }
 
 
-def speed_list(value: Any) -> tuple[float, ...]:
-    items = value if isinstance(value, list | tuple) else re.findall(r"[^\s,]+", str(value))
-    speeds = {float(str(item)) for item in items} - {1.0}
-    if len(speeds) > 8 or not all(0.7 <= speed <= 1.3 for speed in speeds):
-        raise ValueError
-    return tuple(sorted(speeds))
-
-
 Auto = Literal["auto"]
 ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 

@@ -25,7 +25,6 @@ from workbench.experiment.parameter_types import (
     phone_sets,
     ratio_of,
     setting,
-    speed_list,
     word_groups,
 )
 
@@ -53,9 +52,6 @@ class Parameters(CriterionSettings):
     sample_rate: Annotated[int | Auto, *number(int, 4000, 48000, auto=True)] = setting(
         "auto", "All audio is resampled to this. auto follows the training audio, up to 16,000."
     )
-    speeds: Annotated[
-        tuple[float, ...], PlainValidator(speed_list), Allowed("up to 8 numbers from 0.7 to 1.3")
-    ] = setting((), "Also train on the training audio played at these speeds.")
     folds: Annotated[int, *number(int, 0, 1000)] = setting(
         0, "With 2 or more, cross-validate over the training speakers and leave the test set alone."
     )
@@ -126,9 +122,6 @@ class Parameters(CriterionSettings):
     segment_features: Annotated[Any, *file_or("segment_features")] = setting(
         "parts", "The averaged parts, or your own function of (frames, start, end)."
     )
-    miscut: Annotated[float, *number(float, 0, 4, Span(0, 2))] = setting(
-        0.0, "Badly cut segments added as negatives, for each true segment."
-    )
     ratio_class: Annotated[str, *ratio_of(2, word="all")] = setting(
         "all", "A phone's own examples to its negatives."
     )
@@ -173,6 +166,9 @@ class Parameters(CriterionSettings):
     duration_weight: Annotated[float | Auto, *number(float, 0, 100, Span(0, 2), auto=True)] = (
         setting("auto", "The weight on a model of how long each phone of each word lasts.")
     )
+    word_class_weight: Annotated[float | Auto, *number(float, 0, 1, auto=True)] = setting(
+        0.0, "The share of a list's estimated language score that goes to a model of word classes."
+    )
     word_penalty: Annotated[float | Auto, *number(float, -1e3, 1e3, Span(-10, 10), auto=True)] = (
         setting("auto", "Added to the hybrid's score for each word. Below 0 it favours fewer.")
     )
@@ -196,8 +192,9 @@ class Parameters(CriterionSettings):
                 self.tune_on_test and (not imported or self.dev_lists != "none")
             ),
             "folds retrains the first pass, so it cannot use test_lists": imported and self.folds,
-            "speeds changes the audio's times, so it cannot use alignments": labelled
-            and self.speeds,
+            "word_class_weight needs rescoring=list and language_model=bigram. Set it to 0": (
+                self.word_class_weight not in (0, "auto") and not self.suits_word_classes
+            ),
         }
         for message, holds in conflicts.items():
             if holds:
@@ -212,6 +209,11 @@ class Parameters(CriterionSettings):
             return cls(**{name: value for name, value in values.items() if value is not None})
         except ValidationError as failure:
             raise InputError("\n".join(map(_explain, failure.errors()))) from None
+
+    @property
+    def suits_word_classes(self) -> bool:
+        """They learn from the training text, and need a whole hypothesis at once."""
+        return self.language_model == "bigram" and self.rescoring == "list"
 
     def python_objects(self) -> list[str]:
         """The parameters that hold an object rather than text."""

@@ -23,17 +23,14 @@ _BATCH_SECONDS = 600
 _SPEAKER_SECONDS = 7200  # a speaker with more speech than this is adapted in parts
 
 
-def read_cepstra(utterances: Sequence[Utterance], sample_rate: int, speed: float = 1.0) -> Frames:
+def read_cepstra(utterances: Sequence[Utterance], sample_rate: int) -> Frames:
     """MFCCs or precomputed features. An utterance with no speaker is a speaker of its own."""
 
     def cepstra_of(utterance: Utterance) -> np.ndarray:
-        path, start, end = utterance.audio, utterance.start, utterance.end
-        if not is_feature_file(path):
-            # Fewer samples heard at the same rate are faster, higher speech.
-            return mfcc(read_audio(path, round(sample_rate / speed), start, end), sample_rate)
-        if speed != 1:
-            raise InputError(f"{path} holds features, and speeds needs audio. Set speeds to [].")
-        return read_features(path)
+        if is_feature_file(utterance.audio):
+            return read_features(utterance.audio)
+        samples = read_audio(utterance.audio, sample_rate, utterance.start, utterance.end)
+        return mfcc(samples, sample_rate)
 
     cepstra = parallel_map(cepstra_of, utterances)
     numbers: dict[str | int, int] = {}

@@ -14,11 +14,12 @@ from workbench.segmental.durations import Durations
 from workbench.segmental.frame_scores import FrameScores
 from workbench.segmental.places import PlacedPhones
 from workbench.segmental.rescoring import Rescorer
+from workbench.segmental.word_classes import WordClasses
 
 BOTH = (*HMM, *SEGMENTAL, "scoring")
 _SETTABLE = (
     "acoustic_scale", "classifier_weight", "duration_power",
-    "mlp_weight", "duration_weight", "word_penalty",
+    "mlp_weight", "duration_weight", "word_class_weight", "word_penalty",
 )  # fmt: skip
 
 
@@ -46,10 +47,18 @@ class SecondPassStages(ClassifierStages):
     def durations(self, part: str = "train") -> Durations:
         return Durations.fit(self._training_phones(part), len(self.phones))
 
+    @stage(*BOTH)
+    def word_classes(self, part: str = "train") -> WordClasses:
+        sentences = [utterance.words for utterance in self.utterances(part)]
+        return WordClasses.fit(
+            sentences, len(self.language_model(part).vocabulary), self._read.seed
+        )
+
     def rescorer(self, part: str = "train") -> Rescorer:
         network = self.network(part) if self._is_weighted("mlp_weight") else None
         durations = self.durations(part) if self._is_weighted("duration_weight") else None
-        return Rescorer(self.pool(part), network, durations)
+        classes = self.word_classes(part) if self._is_weighted("word_class_weight") else None
+        return Rescorer(self.pool(part), network, durations, classes)
 
     @stage(*BOTH)
     def list_scores(self, split: str) -> Scores:
@@ -139,14 +148,17 @@ class SecondPassStages(ClassifierStages):
     def _fixed(self, system: str) -> dict[str, float]:
         """The weights that are not tuned."""
         if system != "hybrid":
-            return {"acoustic_scale": 0.0, "mlp_weight": 0.0, "duration_weight": 0.0}
+            return dict.fromkeys(
+                ("acoustic_scale", "mlp_weight", "duration_weight", "word_class_weight"), 0.0
+            )
         values = {name: getattr(self._read, name) for name in _SETTABLE}
         return {name: value for name, value in values.items() if value != "auto"}
 
     def _is_weighted(self, name: str) -> bool:
         """Depends on whether a weight is 0 and not on its value, so moving it rescores nothing."""
         note_inputs(f"nonzero:{name}")
-        return getattr(self.parameters, name) != 0
+        return self._nonzero_digest(name)
 
     def _nonzero_digest(self, name: str) -> bool:
-        return getattr(self.parameters, name) != 0
+        possible = name != "word_class_weight" or self.parameters.suits_word_classes
+        return possible and getattr(self.parameters, name) != 0

@@ -16,6 +16,7 @@ _LEEWAY = {
     "classifier_weight": 0.5,
     "mlp_weight": 0.05,
     "duration_weight": 0.4,
+    "word_class_weight": 0.2,
 }
 _TYPICAL_FRAMES = 10
 SKIP_COSTS = (2.0, 5.0, 10.0)
@@ -93,7 +94,7 @@ def starting_points(
     Fitting is pulled toward these, and the first is used where there is nothing to fit on.
     """
     weights = first_pass._asdict()
-    others = {"mlp_weight": 0.08, "duration_weight": 0.8}
+    others = {"mlp_weight": 0.08, "duration_weight": 0.9, "word_class_weight": 0.5}
     weights |= {name: weight for name, weight in others.items() if name in scores.columns}
     weights["acoustic_scale"] /= 1.5 + ("mlp_weight" in weights)
     settled = {name: value for name, value in fixed.items() if name in _LEEWAY}

@@ -10,8 +10,6 @@ from workbench.records.hypothesis import Hypothesis
 
 SegmentFunction = Callable[[np.ndarray, int, int], np.ndarray]
 """Takes an utterance's scaled frames, a segment's first frame and the frame past its last."""
-MISCUT = -1
-"""In place of the phone of a segment that is no phone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,26 +100,8 @@ def tabulate(
     return Segments(np.concatenate(rows), phones, utterances, starts, ends)
 
 
-def spans_of(
-    alignment: Hypothesis | None, miscut: float, random: np.random.Generator
-) -> np.ndarray:
-    """An alignment's phones, and on average ``miscut`` badly cut segments for each.
-
-    A wrong hypothesis joins two phones, splits one or straddles a boundary. Classifiers that
-    never met such segments give them arbitrary scores.
-    """
+def spans_of(alignment: Hypothesis | None) -> np.ndarray:
+    """An alignment's phones, as rows of phone, start and end."""
     if alignment is None:
         return np.empty((0, 3), np.int32)
-    spans = alignment.segments[alignment.ends > alignment.starts, :3]
-    if len(spans) < 2 or not miscut:
-        return spans
-    starts, ends = spans[:, 1], spans[:, 2]
-    middles = (starts + ends) // 2
-    joined, straddling = (starts[:-1], ends[1:]), (middles[:-1], middles[1:])
-    halves = [(starts[1:-1], middles[1:-1]), (middles[1:-1], ends[1:-1])]
-    cuts = np.concatenate([joined, joined, straddling, *halves], axis=1).T
-    cuts = cuts[cuts[:, 1] - cuts[:, 0] >= 3]
-    cuts = np.unique(
-        cuts[random.random(len(cuts)) < miscut * len(spans) / max(1, len(cuts))], axis=0
-    )
-    return np.vstack([spans, np.insert(cuts, 0, MISCUT, axis=1)])
+    return alignment.segments[alignment.ends > alignment.starts, :3]

@@ -17,17 +17,19 @@ from workbench.segmental.features import tabulate
 from workbench.segmental.frame_scores import FrameScores
 from workbench.segmental.places import PlacedPhones
 from workbench.segmental.pool import Pool
+from workbench.segmental.word_classes import WordClasses
 
 Lists = Sequence[Sequence[Hypothesis]]
 
 
 @dataclass(frozen=True, eq=False)
 class Rescorer:
-    """The models that judge a timed phone."""
+    """The models that judge a hypothesis. All but the last judge each timed phone alone."""
 
     pool: Pool
     network: FrameScores | None = None
     durations: Durations | None = None
+    word_classes: WordClasses | None = None
 
     def score_lists(self, frames: Frames, lists: Lists, *, first_pass_segments: bool) -> Scores:
         """Every score of every hypothesis, over its own phone times or over the best one's."""
@@ -44,6 +46,9 @@ class Rescorer:
         else:
             classifier = summed(self._classifier_scores(frames, phones))
         columns = known.columns | summed(self._other_scores(frames, phones, lists))
+        if self.word_classes:
+            by_class = self.word_classes.log_probabilities([h.words for h in hypotheses])
+            columns["word_class_weight"] = by_class - known.language
         return replace(known, columns=columns, classifier=classifier)
 
     def score_lattices(self, frames: Frames, lattices: Sequence[Lattice], best: Lists) -> Scores:

@@ -44,7 +44,7 @@ def similar_phones(names: Sequence[str], segments: Segments) -> dict[str, tuple[
             name: tuple(o for o in names if o != name and any({name, o} <= c for c in classes))
             for name in names
         }
-    heard = np.unique(segments.phones[segments.phones >= 0])
+    heard = np.unique(segments.phones)
     centres = np.array([segments.rows[segments.phones == phone].mean(axis=0) for phone in heard])
     similar: dict[str, tuple[str, ...]] = dict.fromkeys(names, ())
     for phone, centre in zip(heard, centres, strict=True):
