@@ -37,7 +37,7 @@ def negatives(lesson: Lesson) -> None:
 
 
 def _similar_text(experiment: Experiment, controls: Mapping[str, Any]) -> str:
-    return " ".join(experiment.similar_phones()[experiment.phones[controls["phone"]]])
+    return ", ".join(experiment.similar_phones()[experiment.phones[controls["phone"]]])
 
 
 def _edited_similar(experiment: Experiment, controls: Mapping[str, Any], typed: str) -> dict:
