@@ -8,6 +8,7 @@ from typing import NamedTuple
 from workbench.errors import InputError
 from workbench.formats.audio import audio_info, read_audio
 from workbench.formats.features import is_feature_file, read_features
+from workbench.parallel import parallel_map
 from workbench.records.corpus import Utterance
 from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lexicon import Lexicon
@@ -30,12 +31,18 @@ class AudioSurvey(NamedTuple):
 def survey_audio(utterances: Iterable[Utterance]) -> AudioSurvey:
     seconds, formats, problems = {}, set(), []
     first_of_kind: dict[str, Utterance] = {}
-    for utterance in utterances:
+
+    def attempt(utterance: Utterance) -> tuple[Utterance, Measured | str]:
         try:
-            seconds[utterance.id], rate, dimensions = measure(utterance)
+            return utterance, measure(utterance)
         except InputError as error:
-            problems.append(str(error))
+            return utterance, str(error)
+
+    for utterance, found in parallel_map(attempt, utterances, local=True):
+        if isinstance(found, str):
+            problems.append(found)
             continue
+        seconds[utterance.id], rate, dimensions = found
         kind = kind_of_input(dimensions)
         formats.add(f"audio at {rate} Hz" if rate else kind)
         first_of_kind.setdefault(kind, utterance)

@@ -45,7 +45,7 @@ def read_audio(
         samples = samples.mean(axis=1)
     if recorded_rate != sample_rate:
         samples = soxr.resample(samples, recorded_rate, sample_rate)
-    peak = np.abs(samples).max(initial=0.0)
+    peak = max(samples.max(initial=0.0), -samples.min(initial=0.0))
     if not np.isfinite(peak):
         raise InputError(f"{path}: some samples are NaN or infinite. Export the recording again.")
     # Float files and resampling can pass full scale, and clipping would distort them.

@@ -22,17 +22,17 @@ _BLOCK = 128  # frames whose spectra fit in the processor's cache
 
 def mfcc(samples: np.ndarray, sample_rate: int) -> np.ndarray:
     """(frames, 13) float32 from samples in [-1, 1]. The last partial window is dropped."""
-    window, filters, cosines = _tables(sample_rate)
+    window, filters, bands, cosines = _tables(sample_rate)
     step = round(sample_rate * FRAME_SECONDS)
     count = max(0, 1 + (len(samples) - len(window)) // step)
     samples = np.ascontiguousarray(samples, np.float32)
     energies = np.empty((count, _FILTERS), np.float32)
-    padded = np.zeros((min(count, _BLOCK), len(filters) - 2), np.float32)
+    padded = np.zeros((min(count, _BLOCK), filters.shape[1] - 2), np.float32)
     for first in range(0, count, _BLOCK):
         block = padded[: count - first]
         _cut_windows(samples[first * step :], step, window, block)
         parts = scipy.fft.rfft(block).view(np.float32)
-        np.matmul(np.square(parts, out=parts), filters, out=energies[first : first + _BLOCK])
+        _apply_filters(parts, filters, bands, energies[first:])
     return np.log(np.maximum(energies, _ENERGY_FLOOR)) @ cosines
 
 
@@ -50,18 +50,39 @@ def _cut_windows(samples: np.ndarray, step: int, window: np.ndarray, out: np.nda
             out[frame, i + 1] = (piece[i + 1] - emphasis * piece[i] - offset) * window[i + 1]
 
 
+@jit
+def _apply_filters(
+    parts: np.ndarray, filters: np.ndarray, bands: np.ndarray, out: np.ndarray
+) -> None:
+    """``parts**2 @ filters.T``, within each filter's band, which is a tenth of the work."""
+    for frame in range(len(parts)):
+        for number in range(len(filters)):
+            energy = np.float32(0)
+            for k in range(bands[number, 0], bands[number, 1]):
+                energy += filters[number, k] * parts[frame, k] * parts[frame, k]
+            out[frame, number] = energy
+
+
 @cache
-def _tables(sample_rate: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The window, the mel filters over interleaved real and imaginary parts, and the DCT."""
+def _tables(sample_rate: int) -> tuple[np.ndarray, ...]:
+    """The window, the mel filters over real and imaginary parts in turn, their bands, the DCT."""
     length = int(sample_rate * WINDOW_SECONDS)
     window = _FULL_SCALE * np.hanning(length) ** 0.85
     bins = _mel(np.fft.rfftfreq(1 << (length - 1).bit_length(), 1 / sample_rate))
     edges, spacing = np.linspace(_mel(_LOWEST_HZ), bins[-1], _FILTERS + 2, retstep=True)
-    filters = np.maximum(0, 1 - np.abs(bins[:, None] - edges[1:-1]) / spacing)
+    filters = np.maximum(0, 1 - np.abs(bins.repeat(2) - edges[1:-1, None]) / spacing)
+    # Bands are widened to whole vectors of the processor's.
+    lows, highs = 2 * bins.searchsorted([edges[:-2], edges[2:]])
+    bands = np.column_stack([lows, np.minimum(highs + (lows - highs) % 16, filters.shape[1])])
     lifter = 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(CEPSTRA) / _LIFTER)
     cosines = scipy.fft.dct(np.eye(_FILTERS), norm="ortho")[:, :CEPSTRA] * lifter
     single = np.float32
-    return window.astype(single), filters.repeat(2, axis=0).astype(single), cosines.astype(single)
+    return (
+        window.astype(single),
+        filters.astype(single),
+        bands.astype(np.uint64),
+        cosines.astype(single),
+    )
 
 
 def _mel(hertz: np.ndarray | float) -> np.ndarray:

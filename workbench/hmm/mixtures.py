@@ -226,20 +226,29 @@ def _exponentiate(scores: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np
         peak, total = peaks[state], sums[state]
         for t in range(frames):
             peak[t] = scores[first, t]
-        for row in scores[first + 1 : first + sizes[state]]:
+        # Rows are taken by number, because a loop over a slice's rows does not vectorise.
+        for gaussian in range(first + 1, first + sizes[state]):
+            row = scores[gaussian]
             for t in range(frames):
                 peak[t] = row[t] if row[t] > peak[t] else peak[t]
-        for row in scores[first : first + sizes[state]]:
+        for gaussian in range(first, first + sizes[state]):
+            row = scores[gaussian]
             for t in range(frames):
-                # exp(x) as a short series for exp(x / 32), squared five times. Unlike the
-                # library's exp it vectorises, and it is as exact as float32 sums are.
-                x = (row[t] - peak[t]) * single(1 / 32)
-                x = x if x > single(-0.75) else single(-0.75)
-                y = single(1 / 6) + x * (single(1 / 24) + x * single(1 / 120))
-                y = single(1) + x * (single(1) + x * (single(0.5) + x * y))
-                for _ in range(5):
-                    y *= y
-                row[t] = y
-                total[t] += y
+                row[t] = _exp(row[t] - peak[t])
+                total[t] += row[t]
         first += sizes[state]
     return peaks, sums
+
+
+@jit
+def _exp(x: np.float32) -> np.float32:
+    """For x <= 0, a short series for exp(x / 32), squared five times. It vectorises."""
+    single = np.float32
+    x = x * single(1 / 32) if x > single(-24) else single(-0.75)
+    y = single(1 / 6) + x * (single(1 / 24) + x * single(1 / 120))
+    y = single(1) + x * (single(1) + x * (single(0.5) + x * y))
+    y = y * y
+    y = y * y
+    y = y * y
+    y = y * y
+    return y * y
