@@ -30,7 +30,8 @@ def main(words: int = typer.Argument(5000)) -> None:
 
     print_header("First pass", "Words", "Graph, s", "CPU seconds per second of speech")
     for first_pass in ("monophone", "adapted"):
-        acoustics = experiment.replace(first_pass=first_pass).system().acoustics
+        experiment = experiment.replace(first_pass=first_pass)
+        acoustics = experiment.system().acoustics
         search = Search(lexicon, uniform(lexicon.words), experiment.search().beams)
         times = [time.process_time()]
         for speech in (cepstra.take([0]), cepstra):

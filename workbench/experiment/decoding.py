@@ -26,7 +26,11 @@ class DecodingStages(AcousticStages):
 
     @stage(*HMM, stored=False)
     def search(self, part: str = "train") -> Search:
-        beams = Beams(self._read.beam, self._read.lattice_beam)
+        read = self._read
+        # Triphones are surer of themselves, so the right path falls further behind.
+        usual = (20.0, 14.0) if read.first_pass in ("triphone", "adapted") else (15.0, 11.0)
+        pairs = zip((read.beam, read.lattice_beam), usual, strict=True)
+        beams = Beams(*(auto if given == "auto" else given for given, auto in pairs))
         return Search(self.lexicon(), self.language_model(part), beams)
 
     @stage(*HMM)

@@ -71,11 +71,11 @@ class Parameters(CriterionSettings):
     tied_states: Annotated[int | Auto, *number(int, 1, 20_000, auto=True)] = setting(
         "auto", "The most states of a triphone model. auto follows the amount of speech."
     )
-    beam: Annotated[float, *number(float, 1, 100)] = setting(
-        20.0, "The search drops paths that fall this far behind, at an acoustic scale of 1/12."
+    beam: Annotated[float | Auto, *number(float, 1, 100, auto=True)] = setting(
+        "auto", "How far behind a path may fall in the search. auto is 15, or 20 for triphone GMMs."
     )
-    lattice_beam: Annotated[float, *number(float, 0, 30)] = setting(
-        14.0, "Lattices keep the paths this near the best."
+    lattice_beam: Annotated[float | Auto, *number(float, 0, 30, auto=True)] = setting(
+        "auto", "Lattices keep the paths this near the best. auto is 11, or 14 for triphone GMMs."
     )
     consensus: bool = setting(
         False, "Report the words with the fewest expected errors, with confidences."
