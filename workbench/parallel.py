@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 _BATCHES = 32
 _limit_lock = threading.Lock()
 _limit_holders = 0
-_limit: Any = None
+_limit = ExitStack()
 
 
 def parallel_map(
@@ -64,10 +64,10 @@ def _run_batch(function: Callable[[Item], Result], batch: list[Item]) -> list[Re
 def one_blas_thread() -> Iterator[None]:
     """Keep matrix products on one thread, so that no result depends on the number of cores."""
     # The limit belongs to the process: the first thread in sets it and the last one out lifts it.
-    global _limit, _limit_holders
+    global _limit_holders
     with _limit_lock:
         if _limit_holders == 0:
-            _limit = _thread_pools().limit(limits=1, user_api="blas")
+            _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
         _limit_holders += 1
     try:
         yield
@@ -75,7 +75,7 @@ def one_blas_thread() -> Iterator[None]:
         with _limit_lock:
             _limit_holders -= 1
             if _limit_holders == 0:
-                _limit.restore_original_limits()
+                _limit.close()
 
 
 @cache
