@@ -89,6 +89,14 @@ def test_five_thousand_words_make_a_small_deterministic_network():
         )
 
 
+def test_a_word_pronounced_as_silence_makes_no_empty_loop():
+    lexicon = Lexicon({"A": (("X",),), "NOISE": (("SIL",),)})
+    said = Hypothesis(("A", "NOISE"), np.array([[1, 0, 3, 0], [0, 3, 6, -1]]))
+    unigram = Unigram.estimate(lexicon, [said])
+    assert math.isfinite(unigram.score(said))
+    assert in_network(phone_network(unigram), (1,)) == pytest.approx(2 / 5 * 1 / 5, rel=TOLERANCE)
+
+
 def test_the_unigram_counts_each_pronunciation():
     lexicon = Lexicon({"A": (("X",), ("Y",)), "UNSAID": (("X", "Y"),)})
     said = Hypothesis(("A", "A"), np.array([[1, 0, 3, 0], [0, 3, 6, -1], [1, 6, 9, 1]]))

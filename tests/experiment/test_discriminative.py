@@ -69,6 +69,21 @@ def test_the_refitted_model_replays_devs_choices_and_feeds_the_hybrid(start, tmp
     Recogniser.of(trained).save(tmp_path / "model")
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(
+    "extreme",
+    [
+        {"criterion": "alternating", "criterion_scale": 1, "boost": 5, "tau": 0, "ebw_e": 0.1},
+        {"criterion": "mpfe", "criterion_scale": 0.001, "tau": 1e12, "ebw_e": 1000},
+        {"criterion": "mce", "criterion_scale": 1, "mce_alpha": 100, "mce_eta": 100},
+        {"criterion": "mce", "mce_optimiser": "quickprop", "mce_eta": 0.001, "mce_step": 100},
+    ],
+)
+def test_the_ends_of_the_allowed_ranges_stay_finite(start, extreme):
+    for own in start.replace(**extreme).discriminative_training().passes:
+        assert np.isfinite([own.expected_errors, *own.objectives.values()]).all()
+
+
 def test_maximum_likelihood_runs_none_of_it(small):
     experiment = Experiment(**small, gaussians=120)
     experiment.system()

@@ -45,7 +45,7 @@ def phone_network(unigram: Unigram) -> Graph:
 
     # Labels from `marker` up stand for no sound. Each word ends in one, and homophones in
     # different ones: without them, determinising NO, OWN and OH would never end.
-    marker = 1 + max((max(phones) for _, phones in unigram.log_probabilities), default=SILENCE)
+    marker = 1 + max([SILENCE, *(p for _, phones in unigram.log_probabilities for p in phones)])
     after_word, before_word, final = range(3)
     arcs = [
         (after_word, before_word, SILENCE, 0.0),
@@ -54,6 +54,8 @@ def phone_network(unigram: Unigram) -> Graph:
     ]
     homophones: Counter[tuple[int, ...]] = Counter()
     for (_, phones), log_probability in unigram.log_probabilities.items():
+        if not phones:  # an alignment gives a word that is pronounced as silence no phones
+            continue
         state = before_word
         for phone in phones:
             arcs.append((state, len(arcs), phone, 0.0))

@@ -74,7 +74,7 @@ def networks_figure(experiment: Experiment) -> Figure:
     figure, axes = style.subplots(1, 3, height=2.4)
     titles = ("Network", "Lattices", "Search")
     units = ("phone arcs", "phone arcs per s of speech", "CPU ms per s of speech")
-    for ax, values, title, unit in zip(axes, np.transpose(rows), titles, units, strict=True):
+    for ax, values, title, unit in zip(axes, np.array(rows).T, titles, units, strict=True):
         bars = ax.bar([0, 1], values, 0.6, color=(style.GREY, style.BLUE))
         ax.bar_label(bars, fmt="{:,.0f}" if values.min() > 20 else "{:.2f}")
         style.name_ticks(ax.xaxis, ["words", "phones"])
