@@ -76,6 +76,7 @@ class AcousticStages(ImportStages):
         read = self._read
         return train_embedded(
             self._deltas(part, False), self.transcripts(part), aligned, tying,
+            statics=self.cepstra(part).dimensions,
             rounds=read.mlp_rounds, width=read.mlp_width, epochs=read.mlp_epochs, seed=read.seed,
         )  # fmt: skip
 

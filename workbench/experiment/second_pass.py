@@ -161,4 +161,4 @@ class SecondPassStages(ClassifierStages):
 
     def _nonzero_digest(self, name: str) -> bool:
         possible = name != "word_class_weight" or self.parameters.suits_word_classes
-        return possible and getattr(self.parameters, name) != 0
+        return possible and getattr(self.parameters, name, 0) != 0

@@ -36,21 +36,28 @@ def train_embedded(
     aligned: Aligned,
     tying: Tying,
     *,
+    statics: int,
     rounds: int,
     width: int,
     epochs: float,
     seed: int,
 ) -> list[Round]:
-    """Run the loop from these labels. The last round trains for ``epochs``, the others for one."""
+    """Run the loop from these labels. The first ``statics`` features of a frame are no deltas.
+
+    A network that hears neighbouring frames can learn that every boundary comes late, and then
+    keeps them so. The window therefore opens by stages: statics, one whole frame, nine frames.
+    """
     history: list[Round] = []
     network = None
     for number in range(rounds):
         rows, states = aligned.labels.frame_states(tying)
         # Brief training learns what the labels have in common and not their mistakes.
         length = epochs if number == rounds - 1 else min(1, epochs)
+        narrow = statics if number < rounds // 2 else frames.dimensions
         network = train_network(
             frames, rows, states,
             classes=len(tying), width=width, epochs=length, seed=seed + number, start=network,
+            narrow=None if number == rounds - 1 else narrow,
         )  # fmt: skip
         model = AcousticModel(tying, aligned.labels.transitions(tying), network)
         before, aligned = aligned, transcripts.align(model, frames)

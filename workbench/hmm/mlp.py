@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from workbench.frontend.context import splice
+from workbench.frontend.context import REACH, splice
 from workbench.jit import jit
 from workbench.progress import steps
 from workbench.records.frames import Frames
@@ -51,8 +51,12 @@ def train_network(
     epochs: float,
     seed: int,
     start: Network | None = None,
+    narrow: int | None = None,
 ) -> Network:
-    """Fit frame ``rows[i]`` to ``states[i]`` by Adam, afresh or from an earlier network."""
+    """Fit frame ``rows[i]`` to ``states[i]`` by Adam, afresh or from an earlier network.
+
+    With ``narrow``, the network hears only that many features of its window's middle frame.
+    """
     random = np.random.default_rng(seed)
     sample = frames.values[:: 1 + len(frames.values) // 50_000]
     mean, deviation = sample.mean(axis=0), sample.std(axis=0) + np.float32(1e-3)
@@ -66,6 +70,9 @@ def train_network(
     ]
     if start is not None:
         layers = [layer.copy() for layer in start.layers]
+
+    heard = np.full(inputs, narrow is None, np.float32)
+    heard[REACH * frames.dimensions :][:narrow] = 1
 
     # States far commoner than the rest, which means silence, are drawn less often.
     counts = np.bincount(states, minlength=classes)
@@ -82,10 +89,12 @@ def train_network(
         batch, queue = queue[:_BATCH], queue[_BATCH:]
         windows = splice(scaled, rows[batch], _STEP)
         windows += noise[random.integers(len(noise) - _BATCH) :][:_BATCH]
+        windows *= heard
         rate = _PEAK_RATE * min(20 * (update + 1) / updates, 1 - update / updates)
         slopes = gradients(layers, windows, states[batch])
         for layer, slope, moment in zip(layers, slopes, moments, strict=True):
             _adam(layer.ravel(), slope.ravel(), moment[0], moment[1], rate, update + 1)
+    layers[0][:-1] *= heard[:, None]
     # A state that was never seen keeps a prior that its tiny posterior cannot outgrow.
     priors = np.where(counts > 0, drawn + 1, drawn.mean())
     return Network(mean, deviation, layers, np.log(priors / priors.sum()).astype(np.float32))
