@@ -26,7 +26,7 @@ SLOW = {"first_pass", "train every rung (slow)"}
 @pytest.fixture
 def lesson_of(small, classroom, monkeypatch):
     quick = {"mlp_width": 16, "mlp_rounds": 1, "mlp_epochs": 0.1, "refit": False, "n_best": 10}
-    quick["ratio_class"] = "1:1"
+    quick |= {"ratio_class": "1:1", "criterion_passes": 1}
     write_settings(classroom / "start.yaml", small | quick)
     monkeypatch.setenv("WORKBENCH_PARAMS", str(classroom / "start.yaml"))
     return lambda number, **explicit: Lesson(number, explicit, live=True)
@@ -58,7 +58,7 @@ def move(widget):
         widget.value += widget.step if widget.value < widget.max else -widget.step
 
 
-@pytest.mark.parametrize("number", [f"0{n}" for n in range(9)])
+@pytest.mark.parametrize("number", [f"{n:02}" for n in range(11)])
 def test_every_control_works(number, lesson_of, run_cells, small_rows, write_manifest, classroom):
     fewer = write_manifest(classroom / "fewer.csv", small_rows[::6])
     lesson = lesson_of(number, **fewer if number == "08" else {})

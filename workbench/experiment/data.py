@@ -119,9 +119,6 @@ class DataStages(Staged):
             return self.cepstra("train") + self.cepstra("dev")
         return self._cepstra(part)
 
-    def training_cepstra(self, part: str = "train") -> Frames:
-        return self.cepstra(part)
-
     @stage("hmm", "search", stored=False)
     def transcripts(self, part: str) -> Transcripts:
         return Transcripts(self.lexicon(), [utterance.words for utterance in self.utterances(part)])

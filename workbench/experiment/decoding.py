@@ -16,7 +16,7 @@ from workbench.segmental.combination import Combination, Scores, fit_weights
 from workbench.segmental.decision import Rule
 from workbench.segmental.rescoring import Lists
 
-_TUNING_N = 30
+TUNING_N = 30
 
 
 class DecodingStages(AcousticStages):
@@ -72,7 +72,7 @@ class DecodingStages(AcousticStages):
         """The acoustic scale and word penalty that suit the dev set."""
         if not self.has_lists("dev"):
             return Weights()
-        return self.tune_first_pass(self._lists("dev", SEARCH_WEIGHTS, _TUNING_N), "dev")
+        return self.tune_first_pass(self._lists("dev", SEARCH_WEIGHTS, TUNING_N), "dev")
 
     def tune_first_pass(self, lists: Lists, split: str) -> Weights:
         start = Combination(SEARCH_WEIGHTS._asdict())

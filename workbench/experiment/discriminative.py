@@ -18,15 +18,14 @@ from workbench.discriminative.training import (
     train,
 )
 from workbench.experiment.acoustic import HMM, System
-from workbench.experiment.decoding import _TUNING_N, DecodingStages
+from workbench.experiment.decoding import TUNING_N, DecodingStages
 from workbench.experiment.stages import stage
-from workbench.hmm.first_pass import Search
+from workbench.hmm.first_pass import SEARCH_WEIGHTS, Search
 from workbench.parallel import parallel_map
 from workbench.records.frames import Frames
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import Lattice
 from workbench.scoring.wer import score
-from workbench.search.decoder import Weights
 from workbench.search.language import estimate
 from workbench.segmental.decision import Rule
 
@@ -111,7 +110,7 @@ class DiscriminativeStages(DecodingStages):
         return replace(system, acoustics=acoustics, aligned=aligned)
 
     def _frames_for(self, system: System, part: str) -> Frames:
-        return system.adapted_frames or system.acoustics.frames(self.training_cepstra(part))
+        return system.adapted_frames or system.acoustics.frames(self.cepstra(part))
 
     def _course(self, part: str) -> Course:
         read = self._read
@@ -132,9 +131,9 @@ class DiscriminativeStages(DecodingStages):
 
     def _try_on_dev(self, model: mce.Model) -> Trial:
         """Recognise the dev set just as the first pass would, with weights tuned for this model."""
-        frames, rule = self._dev_frames(), Rule(_TUNING_N, self.same_words, False)
+        frames, rule = self._dev_frames(), Rule(TUNING_N, self.same_words, False)
         lattices, utterances = self.search().lattices(model, frames), self.utterances("dev")
-        lists = rule.lists(lattices, Weights())
+        lists = rule.lists(lattices, SEARCH_WEIGHTS)
         weights = self.tune_first_pass(lists, "dev")
         best = rule.on_lattices(lattices, [weights.of_arcs(own) for own in lattices])
         heard = {u.id: decision.words for u, decision in zip(utterances, best, strict=True)}

@@ -138,7 +138,9 @@ class SecondPassStages(ClassifierStages):
 
     def _tune(self, system: str, scores: Scores, errors: np.ndarray, first: Weights) -> Combination:
         fixed = self._fixed(system)
-        tuned = fit_weights(scores, errors, starting_points(scores, first, fixed), fixed)
+        # The hybrid starts near its best, and has more weights for a small dev set to mislead.
+        leeway = 1.0 if "acoustic_scale" in fixed else 0.5
+        tuned = fit_weights(scores, errors, starting_points(scores, first, fixed), fixed, leeway)
         alone = Combination(first._asdict())
         loses = errors[scores.winners(tuned)].sum() > errors[scores.winners(alone)].sum()
         if loses and not any(fixed.values()) and "acoustic_scale" not in fixed:

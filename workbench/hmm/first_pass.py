@@ -70,18 +70,19 @@ class Search:
     beams: Beams
 
     def recognise(self, acoustics: Acoustics, cepstra: Frames) -> Decoded:
-        """Decode a set. An adapted system decodes twice, and adapts to its own first guess."""
-        frames = acoustics.frames(cepstra)
+        """Decode a set. An adapted system first adapts to three quick guesses in turn."""
+        frames = plain = acoustics.frames(cepstra)
         if acoustics.unadapted is not None:
-            quick = Beams(0.7 * self.beams.search, 0.0)
-            guesses = [
-                hypothesis_of(lattice, best_path(lattice, SEARCH_WEIGHTS.of_arcs(lattice)))
-                for lattice in self.lattices(acoustics.unadapted, frames, quick)
-            ]
-            labels = label_states(acoustics.unadapted, frames, guesses)
-            adapter = acoustics.adapter or acoustics.model
-            adapted = adapt(adapter, frames, labels)
-            frames = adapt(adapter, frames, label_states(adapter, adapted, guesses), adapted)
+            quick, adapter = (
+                Beams(0.7 * self.beams.search, 0.0),
+                acoustics.adapter or acoustics.model,
+            )
+            for model in (acoustics.unadapted, adapter, adapter):
+                guesses = [
+                    hypothesis_of(lattice, best_path(lattice, SEARCH_WEIGHTS.of_arcs(lattice)))
+                    for lattice in self.lattices(model, frames, quick)
+                ]
+                frames = adapt(adapter, plain, label_states(model, frames, guesses), frames)
         return Decoded(frames, self.lattices(acoustics.model, frames))
 
     def lattices(

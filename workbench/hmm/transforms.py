@@ -13,8 +13,9 @@ from workbench.records.frames import Frames
 
 _MOST_FRAMES = 100_000  # plenty for one global transform
 _SWEEPS = 30
-# A speaker's statistics are joined by this many frames that ask for no change.
-ADAPTATION_PRIOR = 100.0
+# A speaker's statistics are joined by frames that ask for no change. A second or two of speech
+# needs more of them, because a transform could then fit its wrong words.
+_PRIOR_FRAMES, _SHORT_PRIOR_FRAMES, _SHORT_FRAMES = 70, 400, 200
 
 
 def lda(frames: Frames, labels: Labels, tying: Tying, outputs: int = 40) -> np.ndarray:
@@ -94,10 +95,11 @@ def adapt(
     def transformed(own: np.ndarray) -> np.ndarray:
         spoken = own[gaussians[own] >= 0]
         heard = speaker_objective(mixtures, frames.values[spoken], gaussians[spoken])
+        weight = _PRIOR_FRAMES + _SHORT_PRIOR_FRAMES / (1 + len(spoken) / _SHORT_FRAMES)
         smoothed = RowObjective(
-            heard.count + prior.count,
-            heard.linear + prior.linear,
-            heard.quadratic + prior.quadratic,
+            heard.count + weight,
+            heard.linear + weight * prior.linear,
+            heard.quadratic + weight * prior.quadratic,
         )
         transform = smoothed.maximise().astype(np.float32)
         return frames.values[own] @ transform[:, :-1].T + transform[:, -1]
@@ -110,13 +112,13 @@ def adapt(
 
 
 def _objective_of_no_change(mixtures: Mixtures) -> RowObjective:
-    """The expected statistics of frames drawn from the model itself."""
-    shares = ADAPTATION_PRIOR * mixtures.weights[:, None] / len(mixtures.sizes) / mixtures.variances
+    """The expected statistics of one frame drawn from the model itself."""
+    shares = mixtures.weights[:, None] / len(mixtures.sizes) / mixtures.variances
     extended = np.column_stack([mixtures.means, np.ones(len(mixtures))])
     quadratic = _scatter(extended, shares)
     diagonal = np.arange(len(quadratic))
     quadratic[:, diagonal, diagonal] += shares.T @ mixtures.variances
-    return RowObjective(ADAPTATION_PRIOR, (shares * mixtures.means).T @ extended, quadratic)
+    return RowObjective(1, (shares * mixtures.means).T @ extended, quadratic)
 
 
 def _thinned(rows: np.ndarray, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -89,6 +89,7 @@ def _spoilt_rounds(mlp: Experiment, early: int, late: int, share: int) -> list[A
     spoilt = Aligned.of(frames, [versions[n % 2].utterances[n] for n in range(len(frames))])
     history = train_embedded(
         frames, transcripts, spoilt, tying, rounds=settings.mlp_rounds,
+        statics=mlp.cepstra("train").dimensions,
         width=settings.mlp_width, epochs=min(1, settings.mlp_epochs), seed=settings.seed,
     )  # fmt: skip
     return [spoilt, *(own.aligned for own in history)]

@@ -82,7 +82,7 @@ def _draw_range(
     found = found[np.argsort(distances[found], kind="stable")]
     pages = max(1, -(-len(found) // _HEARD))
     shown = found[min(page, pages) - 1 :: pages]  # so that every page spans the range
-    names, posteriors = (*experiment.phones, "miscut"), experiment.posteriors("dev")[:, phone]
+    names, posteriors = experiment.phones, experiment.posteriors("dev")[:, phone]
 
     figure, (top, bottom) = style.subplots(2, height=3.9, height_ratios=(3, 2))
     edges = classifiers.bins_for(distances, count=70)

@@ -51,7 +51,7 @@ def _edited_similar(experiment: Experiment, controls: Mapping[str, Any], typed: 
 
 def _draw_negatives(experiment: Experiment, phone: int) -> View:
     segments, choice = experiment.segments(), experiment.choice(phone)
-    names, name = ("miscut", *experiment.phones), experiment.phones[phone]
+    names, name = experiment.phones, experiment.phones[phone]
     groups = {
         "from other phones": (choice.others, style.OUT_OF_CLASS),
         "from similar phones": (choice.similar, style.SIMILAR),
@@ -59,7 +59,7 @@ def _draw_negatives(experiment: Experiment, phone: int) -> View:
     }
     figure, (left, right) = style.subplots(1, 2, height=3.6, width_ratios=(2, 3))
     counts = np.array([
-        np.bincount(segments.phones[rows] + 1, minlength=len(names)) for rows, _ in groups.values()
+        np.bincount(segments.phones[rows], minlength=len(names)) for rows, _ in groups.values()
     ])  # fmt: skip
     order = np.lexsort((-counts.sum(axis=0), counts[1] == 0, counts[2] == 0))[:_SOURCES]
     for own, (label, (_, colour)) in zip(counts[:, order], groups.items(), strict=True):

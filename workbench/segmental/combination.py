@@ -19,6 +19,7 @@ _LEEWAY = {
     "word_class_weight": 0.2,
 }
 _TYPICAL_FRAMES = 10
+_POWER_HANDICAP = 3.0  # expected errors; weighting by duration seldom wins on new speakers
 SKIP_COSTS = (2.0, 5.0, 10.0)
 """What a phone left with no first-pass segment may pay."""
 
@@ -94,13 +95,14 @@ def starting_points(
     Fitting is pulled toward these, and the first is used where there is nothing to fit on.
     """
     weights = first_pass._asdict()
-    others = {"mlp_weight": 0.08, "duration_weight": 0.9, "word_class_weight": 0.5}
+    scale = first_pass.acoustic_scale
+    others = {"mlp_weight": 0.8 * scale, "duration_weight": 0.9, "word_class_weight": 0.5}
     weights |= {name: weight for name, weight in others.items() if name in scores.columns}
-    weights["acoustic_scale"] /= 1.5 + ("mlp_weight" in weights)
+    weights["acoustic_scale"] *= 0.6 if "mlp_weight" in weights else 0.7
     settled = {name: value for name, value in fixed.items() if name in _LEEWAY}
     return [
         Combination(
-            {**weights, "classifier_weight": _TYPICAL_FRAMES**-power, **settled}, power, skip
+            {**weights, "classifier_weight": 0.8 / _TYPICAL_FRAMES**power, **settled}, power, skip
         )
         for power, skip in scores.classifier
         if fixed.get("duration_power", power) == power
@@ -108,25 +110,34 @@ def starting_points(
 
 
 def fit_weights(
-    scores: Scores, errors: np.ndarray, starts: Sequence[Combination], fixed: Mapping[str, float]
+    scores: Scores,
+    errors: np.ndarray,
+    starts: Sequence[Combination],
+    fixed: Mapping[str, float],
+    leeway: float = 1.0,
 ) -> Combination:
     """Minimise the lists' expected errors, plus a penalty for leaving the starting point.
 
     Expected errors are smooth, so a few hundred words place the weights far more steadily than
-    counting errors would. The starting point that ends best wins.
+    counting errors would. The starting point that ends best wins. ``leeway`` scales how far
+    the weights may stray.
     """
-    fitted = [_fit(scores, errors, start, fixed) for start in starts]
-    return min(fitted, key=lambda pair: pair[0])[1]
+    fitted = [_fit(scores, errors, start, fixed, leeway) for start in starts]
+    return min(fitted, key=lambda pair: pair[0] + _POWER_HANDICAP * pair[1].duration_power)[1]
 
 
 def _fit(
-    scores: Scores, errors: np.ndarray, start: Combination, fixed: Mapping[str, float]
+    scores: Scores,
+    errors: np.ndarray,
+    start: Combination,
+    fixed: Mapping[str, float],
+    leeway: float,
 ) -> tuple[float, Combination]:
     from scipy.optimize import minimize
 
     names = [name for name in start.weights if name not in fixed]
     firsts, sizes = scores.offsets[:-1], np.diff(scores.offsets)
-    units = np.array([_LEEWAY[name] for name in names])
+    units = leeway * np.array([_LEEWAY[name] for name in names])
     units[[name == "classifier_weight" for name in names]] /= _TYPICAL_FRAMES**start.duration_power
     table = np.reshape([scores.column(name, start) for name in names], (len(names), len(errors)))
     table, base = units[:, None] * (table - table[:, firsts].repeat(sizes, 1)), scores.totals(start)

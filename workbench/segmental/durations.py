@@ -69,8 +69,8 @@ class Durations:
             return _log_frames(own) - self.means[self._classes(own)].sum(axis=0)
 
         spoken, utterances = best.phone != SILENCE, len(best.offsets)
-        slowness = np.bincount(best.utterance, spoken * excess(best), utterances)
-        slowness = slowness / (np.bincount(best.utterance, spoken, utterances) + _PRIOR_PHONES)
+        total = np.bincount(best.utterance, spoken * excess(best), utterances)
+        slowness = total / (np.bincount(best.utterance, spoken, utterances) + _PRIOR_PHONES)
         return excess(phones) - slowness[phones.utterance]
 
     def _keys(self, phones: PlacedPhones) -> np.ndarray:
