@@ -15,6 +15,7 @@ import sklearn.svm
 import sklearnex.svm
 import typer
 from joblib import Parallel, cpu_count, delayed
+from tables import print_header, print_row
 
 from workbench import Experiment
 from workbench.kernels.rvm import train_rvms
@@ -33,10 +34,6 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
         result = work()
         times.append(time.perf_counter() - start)
     return result, min(times)
-
-
-def print_row(*cells: Any) -> None:
-    print("|", " | ".join(f"{c:.3g}" if isinstance(c, float) else str(c) for c in cells), "|")
 
 
 def compare(
@@ -75,7 +72,7 @@ def main(
     experiment = Experiment(**settings | dict(change.split("=", 1) for change in changes or ()))
     part = "train+dev"
     rows, labels = experiment.segments(part).rows, experiment.segments(part).phones
-    counts = np.bincount(labels[labels >= 0])
+    counts = np.bincount(labels)
     ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     groups = np.array_split(ranked, min(phones or len(ranked), len(ranked)))
     chosen = [int(own[len(own) // 2]) for own in groups]
@@ -83,20 +80,18 @@ def main(
     print(
         f"{len(chosen)} phones, {len(rows):,} segments of {rows.shape[1]} numbers, "
         f"gamma {gamma:.3g}, penalty {penalty:g}, {cpu_count()} cores. "
-        f"{len(rows[:SCORED]):,} segments are scored.\n"
+        f"{len(rows[:SCORED]):,} segments are scored."
     )
-    print_row("Task", "Program", "Train, s", "Ratio", "Score, s", "Ratio", "Largest difference")
-    print_row(*["---"] * 7)
+    print_header("Task", "Program", "Train, s", "Ratio", "Score, s", "Ratio", "Largest difference")
     on_table = partial(compare, rows=rows, labels=labels, gamma=gamma, penalty=penalty)
     subsets = {phone: experiment.choice(phone, part).rows for phone in chosen}
     train_svms(rows[:3000], labels[:3000], chosen, gamma=gamma, penalty=penalty)  # compiles
     on_table("all negatives", phones=chosen)
-    on_table(experiment.parameters.ratio_class, phones=chosen, subsets=subsets)
-    on_table("one common phone", phones=chosen[:1])
+    if not phones:
+        on_table(experiment.parameters.ratio_class, phones=chosen, subsets=subsets)
+        on_table("one common phone", phones=chosen[:1])
     if rvm:
-        print()
-        print_row("Machine", "Train, s", "Vectors", "Distinct vectors")
-        print_row(*["---"] * 4)
+        print_header("Machine", "Train, s", "Vectors", "Distinct vectors")
         for name, train in (("SVM", partial(train_svms, penalty=penalty)), ("RVM", train_rvms)):
             machines, seconds = timed(partial(train, rows, labels, chosen, gamma=gamma))
             print_row(name, seconds, machines.n_vectors.sum(), len(machines.vectors))

@@ -21,7 +21,7 @@ from workbench.panels.panel import Panel, Pick, Upload, View
 from workbench.plots import errors, speech, style
 from workbench.progress import steps
 
-_WEIGHTS = ("acoustic_scale", "classifier_weight", "word_penalty")
+_WEIGHTS = ("acoustic_scale", "classifier_weight", "duration_weight", "word_penalty")
 _NO_CURVE = "nothing (quick)"
 _AROUND = np.linspace(-8, 8, 33)
 _LISTED, _DRAWN = 8, 5
@@ -34,7 +34,7 @@ def weights(lesson: Lesson) -> None:
         "weights",
         "The hybrid's dev WER as each weight, or the length of the lists, moves alone.",
         partial(_draw_weights, lesson),
-        settings=(*_WEIGHTS, "n_best", "segmentation"),
+        settings=(*_WEIGHTS, "mlp_weight", "n_best", "segmentation"),
     ).show(lesson)
 
 
@@ -83,10 +83,12 @@ def _draw_weights(lesson: Lesson, experiment: Experiment) -> View:
     first_pass, hybrid, oracle = (fold.score(own, "dev") for own in ("hmm", "hybrid", "oracle"))
     percent = 100 / max(hybrid.total_words, 1)
 
-    figure, axes = style.subplots(1, 4, height=3, sharey=True)
-    for ax, name in zip(axes, _WEIGHTS, strict=False):
+    drawn = [name for name in _WEIGHTS if name != "duration_weight" or name in scores.columns]
+    typical = {"acoustic_scale": 0.05, "duration_weight": 1.0}
+    typical["classifier_weight"] = 0.1**combination.duration_power
+    figure, axes = style.subplots(1, len(drawn) + 1, height=3, sharey=True)
+    for ax, name in zip(axes, drawn, strict=False):
         now = combination.weights[name]
-        typical = {"acoustic_scale": 0.05, "classifier_weight": 0.1**combination.duration_power}
         grid = np.linspace(0, 3 * max(now, typical[name]), 31) if name in typical else _AROUND + now
         grid = np.union1d(grid, now)
         winners = (scores.winners(combination.with_weights(**{name: value})) for value in grid)
@@ -95,14 +97,14 @@ def _draw_weights(lesson: Lesson, experiment: Experiment) -> View:
     lengths = np.unique(np.geomspace(1, longest, 14).round().astype(int))
     cuts = [scores.take(everyone, length) for length in lengths]
     rates = [percent * wrong[rows[cut.winners(combination)]].sum() for cut, rows in cuts]
-    _curve(axes[3], "n_best", lengths, rates, longest)
+    _curve(axes[-1], "n_best", lengths, rates, longest)
     best = [
         percent * np.minimum.reduceat(wrong[rows], cut.offsets[:-1]).sum() for cut, rows in cuts
     ]
-    axes[3].plot(lengths, best, "--", color=style.SYSTEM_COLOURS["oracle"], label="oracle")
+    axes[-1].plot(lengths, best, "--", color=style.SYSTEM_COLOURS["oracle"], label="oracle")
     for ax in axes:
         ax.axhline(first_pass.wer, ls="--", color=style.SYSTEM_COLOURS["hmm"], label="first pass")
-    for ax in axes[:3]:
+    for ax in axes[:-1]:
         ax.axhline(oracle.wer, ls="--", color=style.SYSTEM_COLOURS["oracle"], label="oracle")
     axes[0].set(ylabel="dev WER (%)", ylim=(0, 1 + 1.6 * max(first_pass.wer, hybrid.wer)))
     style.legend(axes[0])
@@ -154,6 +156,8 @@ def _draw_list(experiment: Experiment, index: int) -> View:
     figure.colorbar(scale, ax=ax, label="log posterior", pad=0.01, aspect=14)
 
     classifier = scores.column("classifier_weight", combination)
+    labels = {"duration_weight": "durations", "mlp_weight": "MLP", "word_class_weight": "classes"}
+    others = {labels[name]: column for name, column in scores.columns.items() if name in labels}
     listed = [
         {
             "rank": order.index(n) + 1,
@@ -161,6 +165,7 @@ def _draw_list(experiment: Experiment, index: int) -> View:
             "words": " ".join(entries[n].words),
             "acoustic": round(entries[n].acoustic, 1),
             "classifiers": round(classifier[n], 1),
+            **{label: round(column[n], 1) for label, column in others.items()},
             "language": round(entries[n].language, 1),
             "total": round(totals[n], 1),
         }

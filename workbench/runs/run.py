@@ -98,4 +98,4 @@ def dev_segments(experiment: Experiment) -> pd.DataFrame:
         **{f"distance_{name}": column for name, column in zip(names, distances.T, strict=True)},
         **{f"posterior_{name}": column for name, column in zip(names, posteriors.T, strict=True)},
     }
-    return pd.DataFrame(columns)[segments.phones >= 0].round(6)
+    return pd.DataFrame(columns).round(6)
