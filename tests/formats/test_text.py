@@ -56,7 +56,7 @@ def test_bom_line_ends_and_gzip(tmp_path):
     [
         ("a.txt", "a\ncafé\n".encode("cp1252"), r"a\.txt:2: not UTF-8"),
         ("a.txt", "a".encode("utf-16"), "not UTF-8"),
-        ("a.gz", gzip.compress(b"some text")[:-9], "cannot be read"),
+        ("a.gz", gzip.compress(b"some text", mtime=0)[:-9], "cannot be read"),
         ("other.txt", b"", "no such file"),
     ],
 )
