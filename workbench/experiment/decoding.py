@@ -17,6 +17,8 @@ from workbench.segmental.decision import Rule
 from workbench.segmental.rescoring import Lists
 
 TUNING_N = 30
+# Where tuning starts. The more a model overstates its evidence, the less it is weighted.
+_USUAL_SCALES = {"monophone": 0.13, "triphone": 0.1, "adapted": 0.1, "mlp": 0.2}
 
 
 class DecodingStages(AcousticStages):
@@ -75,7 +77,7 @@ class DecodingStages(AcousticStages):
         return self.tune_first_pass(self._lists("dev", SEARCH_WEIGHTS, TUNING_N), "dev")
 
     def tune_first_pass(self, lists: Lists, split: str) -> Weights:
-        start = Combination(SEARCH_WEIGHTS._asdict())
+        start = Combination(Weights(_USUAL_SCALES[self._read.first_pass], -3.0)._asdict())
         errors = self.count_errors(lists, split)
         return fit_weights(Scores.of_lists(lists), errors, [start], {}).first_pass_weights
 

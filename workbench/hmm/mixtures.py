@@ -16,7 +16,7 @@ _SPLIT_DEVIATIONS = 0.2
 # A variance is smoothed toward its whole state's, which counts for this many frames.
 _VARIANCE_PRIOR = 10.0
 # In adapting a copy of a mixture, what the original counts for, in frames.
-_COPIED_MEAN, _COPIED_VARIANCE, _COPIED_WEIGHTS = 8.0, 100.0, 32.0
+_COPIED_MEAN, _COPIED_VARIANCE, _COPIED_WEIGHTS = 10.0, 100.0, 40.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +147,7 @@ class Mixtures:
     def thinned(self, total: int, sums: np.ndarray) -> "Mixtures":
         """The ``total`` Gaussians that these sums would use most, and at least one a state."""
         occupancies = np.add.reduceat(sums[:, 0], self.offsets[:-1])
-        worth = self.adapted(sums).weights * (1 + occupancies[self.owners]) ** 0.25
+        worth = self.adapted(sums).weights * np.sqrt(1 + occupancies[self.owners])
         worth[np.lexsort((-worth, self.owners))[self.offsets[:-1]]] = np.inf
         kept = np.sort(np.argsort(-worth, kind="stable")[: max(total, len(self.sizes))])
         return self._of(kept, self.owners[kept])

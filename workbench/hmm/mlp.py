@@ -13,7 +13,7 @@ from workbench.records.frames import Frames
 _BATCH = 256
 _PEAK_RATE = 3e-3
 _WEIGHT_DECAY = 0.1
-_INPUT_NOISE = 0.3  # in standard deviations; small corpora are memorised without it
+_INPUT_NOISE = 0.6  # in standard deviations; small corpora are memorised without it
 _STEP = 2  # frames between those of the window
 _FEWEST_UPDATES = 300
 

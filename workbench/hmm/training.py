@@ -18,7 +18,7 @@ from workbench.records.frames import Frames
 # Each round's share of the final number of Gaussians. Small models move boundaries the most.
 _FLAT_START = (0, 0, 0, 0, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1, 1, 1)
 _GROWTH = (0.2, 0.4, 0.7)
-_SPARE_COPIES = 2.4  # tied states are given this many Gaussians for each that they keep
+_SPARE_COPIES = 1.25  # tied states are given this many Gaussians for each that they keep
 _EARLY_FRAMES = 80_000  # enough to place the boundaries of a small model
 _UPDATES_PER_ROUND = 3
 
@@ -48,7 +48,7 @@ class Size(NamedTuple):
         """For this much training speech. The powers keep the work per frame nearly level."""
         amount = frames / 200_000
         if tied:
-            return cls(round(850 * amount**0.4), round(8500 * amount**0.5))
+            return cls(round(330 * amount**0.4), round(6500 * amount**0.5))
         return cls(0, round(1500 * min(amount**0.6, amount**0.2)))
 
 
