@@ -20,7 +20,7 @@ from workbench.scoring.wer import paired_test
 
 app = typer.Typer()
 # Each row adds one of the file's settings to those above it. Until then it has the value here.
-PLAIN = {"lm_order": 2, "duration_weight": 0, "mlp_weight": 0, "word_class_weight": 0, "n_best": 50}
+PLAIN = {"lm_order": 2, "duration_weight": 0, "mlp_weight": 0, "word_class_weight": 0}
 
 
 @app.command()

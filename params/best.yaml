@@ -3,6 +3,5 @@ corpus: an4
 first_pass: adapted
 language_model: bigram
 lm_order: 3
-n_best: 100
 mlp_weight: auto
 word_class_weight: auto
