@@ -16,6 +16,8 @@ from workbench.experiment.settings_file import SETTING_NAMES, write_settings
 from workbench.experiment.stages import note_inputs, stage
 from workbench.formats.tables import write_table
 from workbench.formats.transcripts import write_trn
+from workbench.parallel import parallel_map
+from workbench.progress import report
 from workbench.records.corpus import Words
 from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.runs.folder import OutputFolder, new_folder
@@ -38,6 +40,7 @@ class Run:
     @classmethod
     def of(cls, experiment: Experiment) -> Self:
         """Compute every stage, so that the notebooks find them in the cache."""
+        _scores(experiment, "test")  # first, since it can train the dev set's MLP beside its own
         scores = {s: _scores(experiment, s) for s in SPLITS if experiment.has_lists(s)}
         return cls(experiment, scores, results_of(experiment, scores))
 
@@ -72,7 +75,18 @@ class Run:
 @stage("scoring")
 def _scores(experiment: Experiment, split: str) -> dict[str, Score]:
     note_inputs("folds", "seed")  # the key is made of the first fold's data alone
+    if experiment.parameters.mlp_weight and experiment.trained_on(split) != "train":
+        for fold in experiment.folds():
+            _train_networks_together(fold, ("train", "train+dev"))
     return score_systems(experiment, [split])[split]
+
+
+def _train_networks_together(experiment: Experiment, parts: Sequence[str]) -> None:
+    """A network trains on one core. What it learns from is made first, on all of them."""
+    for part in parts:
+        experiment.training_frames(part), experiment.training_alignments(part)
+    report("networks", 0.0)
+    parallel_map(experiment.network, parts, local=True)
 
 
 @stage()
