@@ -125,6 +125,11 @@ class Staged:
         self._fold = fold
         self._fingerprints: dict[str, str] = {}
 
+    def release_memory(self) -> None:
+        """Drop the results held in this process. The cache keeps those that it stores."""
+        with self._memory.lock:
+            self._memory.results.clear()
+
     def _fingerprint(self, name: str) -> str:
         """A digest of an input. ``kind:subject`` is answered by the method ``_kind_digest``."""
         if name not in self._fingerprints:

@@ -62,6 +62,7 @@ class Run:
             if notebooks:
                 from workbench.runs.report import write_report
 
+                experiment.release_memory()  # each notebook's kernel loads its own copy
                 try:
                     execute_all(notebooks, run, settings)
                 except NotebookError as error:
