@@ -106,3 +106,11 @@ def test_sphere_equals_its_bytes(format_samples, name, rate, channels):
 def test_shorten_is_refused_with_the_command_that_converts_it(format_samples, coding):
     with pytest.raises(InputError, match=r"shorten.*sph2pipe"):
         read_audio(format_samples / f"sphere/made_an4_{coding}_shorten.sph", 16000)
+
+
+def test_advice_on_shorten_names_no_file_to_write(tmp_path):
+    fields = "sample_rate -i 8000\nsample_coding -s27 ulaw,embedded-shorten-v2.00\nend_head\n"
+    (tmp_path / "a.wav").write_bytes(f"NIST_1A\n   1024\n{fields}".ljust(1040).encode())
+    with pytest.raises(InputError, match=r"sph2pipe.*new folder") as error:
+        read_audio(tmp_path / "a.wav", 8000)
+    assert str(error.value).count("a.wav") == 1

@@ -98,7 +98,7 @@ def _refusal(path: Path, error: Exception) -> InputError:
     if header.startswith(b"NIST_1A") and b"shorten" in header:
         return InputError(
             f"{path}: SPHERE compressed with shorten is not supported. "
-            f'Convert it: sph2pipe -p -f wav "{path}" "{path.with_suffix(".wav")}"'
+            "Convert it with sph2pipe -p -f wav, into a new folder."
         )
     reason = getattr(error, "error_string", "it has no header").rstrip(".")
     return InputError(f"{path}: not readable as audio ({reason}). Convert it to WAV or FLAC.")
