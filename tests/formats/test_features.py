@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
 from workbench.errors import InputError
-from workbench.formats.features import is_feature_file, read_features, source_file
+from workbench.formats.addresses import source_file
+from workbench.formats.features import is_feature_file, read_features
 
 FEATURES = np.random.default_rng(0).normal(size=(20, 5)).astype(np.float32)
 
@@ -113,3 +114,25 @@ def test_htk_filter_bank_under_an_unusual_name(format_samples):
 def test_sphinx_cepstra_are_not_taken_for_htk(format_samples):
     with pytest.raises(InputError, match="Sphinx"):
         read_features(format_samples / "sphinx_mfc/pocketsphinx__goforward.mfc")
+
+
+@pytest.mark.parametrize(
+    ("ranges", "expected"),
+    [
+        ("[2:5]", FEATURES[2:6]),
+        ("[0:0,1:3]", FEATURES[:1, 1:4]),
+        ("[:,0:1]", FEATURES[:, :2]),
+        ("[10:22]", FEATURES[10:]),
+    ],
+)
+def test_kaldi_ranges_include_both_ends(tmp_path, ranges, expected):
+    entry = Path(f"{archive_entry(tmp_path, FEATURES)}{ranges}")
+    assert is_feature_file(entry)
+    assert source_file(entry) == tmp_path / "a.ark"
+    np.testing.assert_array_equal(read_features(entry), expected)
+
+
+@pytest.mark.parametrize("ranges", ["[10:23]", "[20:21]", "[5:2]", "[0:1,0:5]", "[x]", "[:,:,:]"])
+def test_a_kaldi_range_must_lie_in_its_matrix(tmp_path, ranges):
+    with pytest.raises(InputError, match=r"shape \(20, 5\), so no part"):
+        read_features(Path(f"{archive_entry(tmp_path, FEATURES)}{ranges}"))

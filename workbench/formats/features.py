@@ -9,12 +9,15 @@ from typing import BinaryIO
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.formats.addresses import parse_address, source_file
 from workbench.formats.audio import AUDIO_SUFFIXES, MAX_SECONDS
 from workbench.formats.text import unreadable
 from workbench.records.hypothesis import FRAME_SECONDS
 
 _FEATURE_SUFFIXES = (".npy", ".ark", ".htk", ".mfc", ".mfcc", ".plp", ".fbank", ".fea")
-_ARCHIVE_ENTRY = re.compile(r"(.+):([0-9]{1,18})")
+_KALDI_RANGE = re.compile(r"([0-9]{1,9}):([0-9]{1,9})|:")
+_KALDI_ROW_OVERSHOOT = 3
+"""Kaldi lets a range pass the last row, since it computes ranges from times."""
 # The row count follows the matrix's type, and in a compressed one its range too.
 _KALDI_HEADER = re.compile(rb"\x00B(?:[FD]M \x04|CM[23]? .{8})(?P<rows>.{4})", re.DOTALL)
 
@@ -25,23 +28,21 @@ _HTK_INTEGER_KINDS = {0: "WAVEFORM", 5: "IREFC", 10: "DISCRETE"}
 _HTK_CHECKSUM_MODULUS = 36897
 
 
-def source_file(path: Path) -> Path:
-    """The file itself, without the ``:offset`` of an entry in a Kaldi archive."""
-    entry = _ARCHIVE_ENTRY.fullmatch(path.name)
-    return path.with_name(entry[1]) if entry else path
-
-
 def is_feature_file(path: Path) -> bool:
     """Whether the path names features rather than a recording."""
-    suffix = path.suffix.lower()
-    if suffix in AUDIO_SUFFIXES:
+    file, offset, _, channel = parse_address(path)
+    suffix = file.suffix.lower()
+    if suffix in AUDIO_SUFFIXES or channel is not None:
         return False
-    if suffix in _FEATURE_SUFFIXES or source_file(path) != path:
-        return True
     try:
-        return _htk_header(path) is not None  # HTK files have no settled suffix.
+        if offset is not None:
+            with file.open("rb") as archive:
+                archive.seek(offset)
+                return archive.read(4) != b"RIFF"
+        # HTK files have no settled suffix.
+        return suffix in _FEATURE_SUFFIXES or _htk_header(path) is not None
     except (OSError, ValueError):
-        return False
+        return suffix in _FEATURE_SUFFIXES
 
 
 def read_features(path: Path) -> np.ndarray:
@@ -86,22 +87,42 @@ def _read_kaldi(path: Path) -> np.ndarray:
     # kaldiio's general loaders run commands and unpickle; this one only parses matrices.
     from kaldiio.matio import read_matrix_or_vector
 
-    entry = _ARCHIVE_ENTRY.fullmatch(path.name)
-    if not entry:
+    archive, offset, ranges, _ = parse_address(path)
+    if offset is None:
         raise InputError(f"{path}: name one matrix as {path.name}:OFFSET, as feats.scp does.")
-    damaged = (ValueError, AssertionError, MemoryError, struct.error)
-    with source_file(path).open("rb") as file:
-        file.seek(int(entry[2]))
+    matrix = None
+    with archive.open("rb") as file:
+        file.seek(offset)
         header = file.read(22)
-        file.seek(int(entry[2]))
-        if binary := _KALDI_HEADER.match(header):
+        file.seek(offset)
+        binary = _KALDI_HEADER.match(header)
+        if binary and not ranges:
             _check_length(path, int.from_bytes(binary["rows"], "little"))
-        with suppress(*damaged):
+        with suppress(ValueError, AssertionError, MemoryError, OverflowError, struct.error):
             if binary:
-                return read_matrix_or_vector(file)
-            if header.lstrip().startswith(b"["):
-                return _read_kaldi_text(file)
-    raise InputError(f"{path}: no whole Kaldi matrix at this offset. Write feats.scp again.")
+                matrix = read_matrix_or_vector(file)
+            elif header.lstrip().startswith(b"["):
+                matrix = _read_kaldi_text(file)
+    if matrix is None:
+        raise InputError(f"{path}: no whole Kaldi matrix at this offset. Write feats.scp again.")
+    return _kaldi_part(path, matrix, ranges) if ranges else matrix
+
+
+def _kaldi_part(path: Path, matrix: np.ndarray, ranges: str) -> np.ndarray:
+    """The rows, and perhaps columns, that ``0:99,0:12`` names. Both ends are included."""
+    slices = []
+    for axis, text in enumerate(ranges.split(",")):
+        bounds = _KALDI_RANGE.fullmatch(text.strip())
+        size = matrix.shape[axis] if axis < matrix.ndim else 0
+        first, last = map(int, bounds.groups()) if bounds and bounds[1] else (0, size - 1)
+        limit = size + (_KALDI_ROW_OVERSHOOT if axis == 0 else 0)
+        if not bounds or first >= size or not first <= last < limit:
+            raise InputError(
+                f"{path}: the matrix has shape {matrix.shape}, so no part [{ranges}]. "
+                "Give [FIRST:LAST] for rows, or [FIRST:LAST,FIRST:LAST], counting from 0."
+            )
+        slices.append(slice(first, last + 1))
+    return matrix[tuple(slices)]
 
 
 def _read_kaldi_text(file: BinaryIO) -> np.ndarray:
