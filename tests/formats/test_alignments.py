@@ -70,6 +70,17 @@ def test_a_folder_of_textgrids_beside_transcripts(tmp_path):
     assert named(read_alignments(tmp_path)) == {"a/u": PHONES, "b/u": PHONES}
 
 
+GRID = """File type = "ooTextFile"|Object class = "TextGrid"|xmin = -0.5|xmax = 1.5E+0
+tiers? <exists>|size = 2|item []:|item [1]:|"TextTier" "bell" 0 1 1 0.2 "item [2]: 7" ! 1 "point"
+item [2]:|class = "IntervalTier"|name = "phones"|xmin=-0.5|xmax=1.5|intervals: size = 2
+intervals [1]:|xmin = -0.5|xmax = 2.5e-05|text = "!"|2.5e-05 1.5 "say ""a""|twice"|"""
+
+
+def test_a_textgrid_is_its_texts_and_free_standing_numbers(tmp_path):
+    expected = [("!", -0.5, 0.000025), ('say "a"\ntwice', 0.000025, 1.5)]
+    assert read(tmp_path, "u.TextGrid", GRID) == {"u": expected}
+
+
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
@@ -82,6 +93,8 @@ def test_a_folder_of_textgrids_beside_transcripts(tmp_path):
         ("x.mlf", '#!MLF!#|"*/u.lab"|0 1 a', "cut short"),
         ("x.mlf", '#!MLF!#|"*/u.lab"|0 1 a|"*/v.lab"|.', "x.mlf:4: end the entry"),
         ("u.TextGrid", "words", "cannot be read as a TextGrid"),
+        ("u.TextGrid", GRID.partition("2.5e-05 1.5")[0], "expected a number, not the end"),
+        ("u.TextGrid", GRID + '1.5 2 "x"', "more than its sizes declare"),
         ("u.txt", "", "neither a folder"),
     ],
 )

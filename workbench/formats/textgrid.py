@@ -1,15 +1,17 @@
 """Praat's TextGrids, in the long and the short text form."""
 
 import codecs
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from praatio.textgrid import IntervalTier, Textgrid
-from praatio.utilities.errors import PraatioException
-from praatio.utilities.textgrid_io import parseTextgridStr
 
 from workbench.errors import InputError
 from workbench.records.hypothesis import Interval
+
+_TOKEN = re.compile(r'"(?:[^"]|"")*"|!.*|\[[^]\n]*\]|[^\s="]+')
+_VALUE = re.compile(r'"|[-+]?\.?[0-9]')
 
 
 def read_textgrid(path: Path) -> dict[str, list[Interval]]:
@@ -18,18 +20,48 @@ def read_textgrid(path: Path) -> dict[str, list[Interval]]:
         data = path.read_bytes()
         # Praat saves in UTF-16 as soon as a label goes beyond ASCII.
         wide = data.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF16_LE))
-        # The parser alone, since openTextgrid refuses aligners' overlaps of 100 ns.
-        grid = parseTextgridStr(data.decode("utf-16" if wide else "utf-8-sig"), True)
-        return {
-            tier["name"]: [Interval(label, float(a), float(b)) for a, b, label in tier["entries"]]
-            for tier in grid["tiers"]
-            if tier["class"] == "IntervalTier"
-        }
-    except (OSError, ValueError, LookupError, PraatioException) as error:
+        return _interval_tiers(data.decode("utf-16" if wide else "utf-8-sig"))
+    except (OSError, ValueError, OverflowError) as error:
         raise InputError(
             f"{path} cannot be read as a TextGrid ({error}). "
             "In Praat, use 'Save as text file', with UTF-8 or UTF-16."
         ) from None
+
+
+def _interval_tiers(text: str) -> dict[str, list[Interval]]:
+    """As in Praat, only quoted texts and free-standing numbers count, and the rest is comment.
+
+    praatio's parser is not used, since it misreads signs and exponents.
+    """
+    values = filter(_VALUE.match, _TOKEN.findall(text))
+
+    def number() -> float:
+        return float(take(quoted=False))
+
+    def string() -> str:
+        return take(quoted=True)[1:-1].replace('""', '"').strip()
+
+    def take(*, quoted: bool) -> str:
+        value = next(values, None)
+        if value is None or value.startswith('"') != quoted:
+            raise ValueError(
+                f"expected {'a text' if quoted else 'a number'}, not {value or 'the end'}"
+            )
+        return value
+
+    if not string().startswith("ooTextFile") or string() != "TextGrid":
+        raise ValueError("its header names another kind of file")
+    tiers = {}
+    _start, _end, count = number(), number(), number()
+    for _ in range(int(count)):
+        kind, name, _start, _end, size = string(), string(), number(), number(), number()
+        times = 2 if kind == "IntervalTier" else 1
+        rows = [([number() for _ in range(times)], string()) for _ in range(int(size))]
+        if kind == "IntervalTier":
+            tiers[name] = [Interval(label, *span) for span, label in rows]
+    if next(values, None):
+        raise ValueError("it holds more than its sizes declare")
+    return tiers
 
 
 def write_textgrid(
