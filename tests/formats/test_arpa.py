@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from workbench.errors import InputError
 from workbench.formats.arpa import read_arpa
 from workbench.formats.lexicon import read_lexicon
+from workbench.formats.spelling import Spelling
 
 MODEL = r"""A preamble that quotes \data\ and
 \1-grams:
@@ -30,9 +31,9 @@ ngram 2=3
 """
 
 
-def read(folder, text):
+def read(folder, text, lexicon=()):
     (folder / "model.arpa").write_bytes(text.encode())
-    return read_arpa(folder / "model.arpa")
+    return read_arpa(folder / "model.arpa", Spelling.of(lexicon))
 
 
 def test_a_case_worked_by_hand(tmp_path):
@@ -40,6 +41,26 @@ def test_a_case_worked_by_hand(tmp_path):
     assert model.vocabulary == ("GO", "NO")
     assert model.score(("GO", "NO")) == pytest.approx(math.log(10) * (-0.1 - 0.2 - 0.2 - 0.5))
     assert model.score(("NO",)) == pytest.approx(math.log(10) * (-0.3 - 0.6 - 0.2 - 0.5))
+
+
+@pytest.mark.parametrize(("start", "end"), [("!ENTER", "!EXIT"), ("SENT-START", "SENT-END")])
+def test_htks_sentence_marks_and_escapes(tmp_path, start, end):
+    htk = MODEL.replace("<S>", start).replace("<s>", start).replace("</s>", end)
+    htk = htk.replace("<unk>", "!!UNK").replace(" no", r" \'n\303\270")
+    assert read(tmp_path, htk) == read(tmp_path, MODEL.replace(" no", " 'nø"))
+
+
+@pytest.mark.parametrize(
+    ("lexicon", "logs"),
+    [
+        (["go", "Go"], {"Go": -0.6, "go": -0.7}),
+        (["Go"], {"Go": -0.6}),
+    ],
+)
+def test_the_lexicons_exact_spelling_wins(tmp_path, lexicon, logs):
+    model = read(tmp_path, MODEL.replace(" no", " Go"), lexicon)
+    found = {word: model.log_probability((), word) / math.log(10) for word in model.vocabulary}
+    assert found == pytest.approx(logs)
 
 
 @pytest.mark.parametrize(
@@ -52,7 +73,8 @@ def test_a_case_worked_by_hand(tmp_path):
         ("-0.6 no", "0.6 no", "arpa:11: expected a log probability"),
         ("no -0.2", "no nan", "arpa:11: expected"),
         ("go no", "go", "arpa:16: .*2 word"),
-        ("-0.6 no", "-0.6 Go", "arpa:12: GO is listed twice"),
+        ("-0.6 no", "-0.6 go", "arpa:12: go is listed twice"),
+        ("-0.6 no", "-0.6 Go", "Go and go both stand for GO"),
         ("</s>", "end", "no 1-gram for </s>"),
     ],
 )

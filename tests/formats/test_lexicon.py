@@ -12,6 +12,8 @@ DIALECTS = {
     "kaldi lexiconp": "!SIL 1 SIL\na 1 AH0\na 5e-01 EY1\n'em 1.0 AH0 M\n",
     "htk": "SENT-END [] sil\nA [A] 0.7 ah sp\nA [A] 0.3 ey sp\nA ah sil\n\\'EM [THEM] ah m sp\n",
     "montreal": "a\t0.99\t0.2\t1.5\t1.0\tAH0\na\t0.1\tEY1\n'em\tAH0 M\n[noise]\tspn\n",
+    "montreal, some with 1": "a 1 0.3 1 1 AH0\na EY1\n'em 1 AH0 M\n",
+    "montreal, only 1": "a\t1\tAH0\na\tEY1\n'em\tAH0 M\n",
     "spreadsheet": '\ufeff"a"\t"0,5"\t"AH0"\r\n\r\n"a"\t"0,5"\t"EY1"\r\n"’em"\t"1,0"\t"AH0 M"\r\n',
 }
 
@@ -23,22 +25,32 @@ def read(folder, text):
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_dialects_agree(tmp_path, dialect):
-    assert read(tmp_path, DIALECTS[dialect]) == {"A": (("AH",), ("EY",)), "'EM": (("AH", "M"),)}
+    entries = {word.upper(): said for word, said in read(tmp_path, DIALECTS[dialect]).items()}
+    assert entries == {"A": (("AH",), ("EY",)), "'EM": (("AH", "M"),)}
 
 
 def test_other_phone_sets_keep_case_and_digits(tmp_path):
     assert read(tmp_path, "eux 2\nsache s a S\n好 h ao3\ny 1 t\n\\303\\251 e\n") == {
-        "EUX": (("2",),),
-        "SACHE": (("s", "a", "S"),),
+        "eux": (("2",),),
+        "sache": (("s", "a", "S"),),
         "好": (("h", "ao3"),),
-        "Y": (("1", "t"),),
-        "É": (("e",),),
+        "y": (("1", "t"),),
+        "é": (("e",),),
+    }
+
+
+def test_the_phone_1_is_told_from_a_probability(tmp_path):
+    assert read(tmp_path, "a a\nty 0.5 t 1\nyt 1 t\nyk 1 0.2 1.0 1.0 1 k\n") == {
+        "a": (("a",),),
+        "ty": (("t", "1"),),
+        "yt": (("1", "t"),),
+        "yk": (("1", "k"),),
     }
 
 
 def test_a_foreign_sound_does_not_bring_stress_digits_back(tmp_path):
     entries = read(tmp_path, "".join(f"{letter} EY1\n" for letter in "abcdefghij") + "bach B AA1 x")
-    assert entries["BACH"] == (("B", "AA", "x"),)
+    assert entries["bach"] == (("B", "AA", "x"),)
 
 
 def test_every_bad_line_is_named(tmp_path):
@@ -55,7 +67,7 @@ pronunciations = st.lists(st.sampled_from(["a", "A", "ʃ", "a:", "@", "i1"]), mi
 variants = st.lists(pronunciations, min_size=1, max_size=3, unique=True).map(tuple)
 
 
-@given(st.dictionaries(st.text("ABÉЯ'-.3", min_size=1), variants, min_size=1))
+@given(st.dictionaries(st.text("AaÉЯıiß'-.3", min_size=1), variants, min_size=1))
 def test_write_then_read(tmp_path_factory, entries):
     lines = [
         f"{word}({number}) {' '.join(phones)}\n"

@@ -2,6 +2,7 @@ import pytest
 
 from workbench.errors import InputError
 from workbench.formats.nbest import MAX_N_BEST, ListEntry, read_n_best
+from workbench.formats.spelling import Spelling
 
 KALDI = {
     "words": "u-a-10 oh(2)\nu-a-2 <s> a [noise]\n",
@@ -18,7 +19,7 @@ EXPECTED = [
 def read(folder, files, name):
     for suffix, text in files.items():
         (folder / f"test.50best.{suffix}").write_text(text)
-    return read_n_best(folder / f"test.50best{name}")
+    return read_n_best(folder / f"test.50best{name}", Spelling.of(()))
 
 
 @pytest.mark.parametrize("name", ["", ".words"])
@@ -28,6 +29,18 @@ def test_kaldi_tables_in_rank_order(tmp_path, name):
 
 def test_phone_times_are_optional(tmp_path):
     assert [entry.phones for entry in read(tmp_path, KALDI, "")["u-a"]] == [None, None]
+
+
+def test_language_costs_are_optional(tmp_path):
+    tables = {name: KALDI[name] for name in ("words", "ac_cost")}
+    assert [entry.language for entry in read(tmp_path, tables, "")["u-a"]] == [0, 0]
+
+
+def test_a_lexicons_words_are_neither_merged_nor_taken_for_pauses(tmp_path):
+    (tmp_path / "x.words").write_text("u-1 s S SIL sil sp Kız(2)\n", encoding="utf-8")
+    (tmp_path / "x.ac_cost").write_text("u-1 0\n")
+    [entry] = read_n_best(tmp_path / "x", Spelling.of(["s", "S", "sil", "kız", "kiz"]))["u"]
+    assert entry.words == ("s", "S", "sil", "kız")
 
 
 def test_mlf_with_phones(tmp_path):

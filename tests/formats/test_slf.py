@@ -8,15 +8,16 @@ from hypothesis import strategies as st
 
 from workbench.errors import InputError
 from workbench.formats.slf import read_slf, write_slf
+from workbench.formats.spelling import Spelling
 from workbench.records.lattice import NULL, Lattice
 
 PHONES = ("SIL", "N", "OW", "AA")
 TWO_NODES = "N=2 L=1|I=0 t=0|I=1 t=0.3|"
 
 
-def read(folder, text):
+def read(folder, text, **options):
     (folder / "x.slf").write_text(text.replace("|", "\n"))
-    return read_slf(folder / "x.slf", PHONES)
+    return read_slf(folder / "x.slf", PHONES, Spelling.of(()), **options)
 
 
 def paths(lattice):
@@ -114,9 +115,9 @@ def test_a_word_is_written_as_one_link(tmp_path):
 def test_other_tools_files(format_samples):
     folder = format_samples / "slf"
     best = max(paths(read_slf(folder / "theanolm__lattice.slf", PHONES)), key=lambda p: sum(p[2:]))
-    assert [word for word, _ in best[0]][-2:] == ["DIDN'T", "ELABORATE"]
+    assert [word for word, _ in best[0]][-2:] == ["didn't", "elaborate"]
     sphinx = read_slf(folder / "sphinx4__correct.slf", PHONES)
-    assert {words[-1] for words, *_ in paths(sphinx)} == {("MIDDLE", 127)}
+    assert {words[-1] for words, *_ in paths(sphinx)} == {("middle", 127)}
     assert (sphinx.ends >= sphinx.starts).all()
     with pytest.raises(InputError, match="no times"):
         read_slf(folder / "htk__wdnet", PHONES)

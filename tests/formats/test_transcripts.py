@@ -3,12 +3,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from workbench.errors import InputError
-from workbench.formats.transcripts import read_transcripts, write_trn
+from workbench.formats.spelling import Spelling
+from workbench.formats.transcripts import read_transcript_file, read_transcripts, write_trn
+from workbench.formats.words import normalise_words
 
 
 def read(folder, text, name="words"):
     (folder / name).write_bytes(text.encode())
-    return read_transcripts(folder / name)
+    return spoken(folder / name)
+
+
+def spoken(path):
+    tokens = read_transcript_file(path, null_word="@").tokens
+    return {id: normalise_words(" ".join(row), Spelling.of(())) for id, row in tokens.items()}
 
 
 @pytest.mark.parametrize(
@@ -17,6 +24,9 @@ def read(folder, text, name="words"):
         ";; a comment\nété @ Two (a)\n\n(b)\n",
         "\ufeff<s> été two(2) </s> (a)\r\n<s> </s> (b)  \r\n",
         "été two (a -3466)\n (b 0)",
+        "été two(a)\n(b)",
+        "été two(2)(a)\n(b)",
+        "a été two(2)\nb <s>(2)\n",
         "a été\ttwo\nb\n",
         "a\tété two\nb\t\n",
         '#!MLF!#\n"*/a.lab"\n!ENTER\n\\303\\251t\\303\\251\ntwo\n///\nother\n.\n"/x/b.rec"\n.\n',
@@ -31,7 +41,8 @@ def test_paths_may_hold_spaces(tmp_path):
 
 
 def test_a_bracketed_last_word_is_not_an_id(tmp_path):
-    assert read(tmp_path, "a yes (laughs)\nb no\n") == {"a": ("YES", "(LAUGHS)"), "b": ("NO",)}
+    assert read(tmp_path, "a yes (laughs)\nb no\n") == {"a": ("YES", "LAUGHS"), "b": ("NO",)}
+    assert read(tmp_path, "a.wav\tyes (x)\n") == {"a.wav": ("YES", "X")}
 
 
 @pytest.mark.parametrize(
@@ -50,7 +61,7 @@ def test_refusals(tmp_path, text, message):
 @given(
     st.dictionaries(
         st.sampled_from(["a-1", "spk/é", "take 2", "take (1)", "001"]),
-        st.lists(st.text("ABÉ'-.", min_size=1)).map(tuple),
+        st.lists(st.text("AaÉ'-.@{/}();*%40", min_size=1)).map(tuple),
     )
 )
 def test_trn_reads_back(tmp_path_factory, transcripts):
@@ -61,13 +72,13 @@ def test_trn_reads_back(tmp_path_factory, transcripts):
 
 def test_other_tools_files(format_samples):
     trn, mlf = format_samples / "stm_trn", format_samples / "htk_mlf"
-    cards = read_transcripts(trn / "pocketsphinx__cards.hyp")
-    assert cards == read_transcripts(trn / "pocketsphinx__cards.transcription")
+    cards = spoken(trn / "pocketsphinx__cards.hyp")
+    assert cards == spoken(trn / "pocketsphinx__cards.transcription")
     assert cards["004"] == ("FIVE", "FIVE")
     turkish = read_transcripts(trn / "sctk__test.turkish.ref")
     assert [len(words) for words in turkish.values()] == [7, 7, 0]
     for name in ["htk__recout.mlf", "htk__testwords.mlf"]:
-        assert read_transcripts(mlf / name)["test1"] == ("NO", "THATS", "ALL")
+        assert spoken(mlf / name)["test1"] == ("NO", "THATS", "ALL")
     refused = {"tests.ref": "alternations", "tests.hyp": "alternations", "ref.stm": "STM"}
     for name, cause in refused.items():
         with pytest.raises(InputError, match=cause):

@@ -48,7 +48,8 @@ def test_random_strings_align_as_in_sclite(sclite):
 
 
 def test_an4_sentences_align_as_in_sclite(sclite, an4):
-    sentences = list(read_transcripts(an4 / "etc" / "an4_train.transcription").values())
+    lines = read_transcripts(an4 / "etc" / "an4_train.transcription")
+    sentences = [words[1:-1] for words in lines.values()]  # less <s> and </s>
     pairs = list(zip(sentences, sentences[1:] + sentences[:1], strict=True))
     assert_agrees(pairs, sclite(pairs))
 

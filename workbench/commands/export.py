@@ -31,8 +31,7 @@ def export(
     from workbench.experiment.parameter_types import PLUG_INS, file_named_by
     from workbench.experiment.recogniser import Recogniser
     from workbench.experiment.settings_file import read_settings
-    from workbench.formats.text import read_text
-    from workbench.formats.transcripts import trn_text
+    from workbench.formats.transcripts import read_transcripts
     from workbench.runs.terminal import showing_progress
 
     Recogniser.load(run)  # refuses what is no run, or is of a newer format
@@ -42,8 +41,8 @@ def export(
             raise InputError(f"This run's {name} is code, {code}. Add --trust to run it.")
     # Results come from the stage cache or are computed again, so they might not be the run's.
     with showing_progress():
-        repeated = trn_text(experiment.hypotheses(system)).splitlines()
-    if sorted(repeated) != sorted(read_text(run / "hypotheses" / f"{system}.trn").splitlines()):
+        repeated = experiment.hypotheses(system)
+    if repeated != read_transcripts(run / "hypotheses" / f"{system}.trn"):
         raise InputError(
             f"The settings of {run} no longer give its hypotheses, so the corpus or the workbench"
             " has changed. Repeat the run, or use transcribe and align, which need only its model."

@@ -8,6 +8,8 @@ import typer
 
 from workbench.errors import InputError
 
+_NO_WORDS = "{} holds no words. Expected 'words (id)' or 'id words' lines."
+
 
 def score(
     reference: Annotated[Path, typer.Argument(help="What was said: trn, Kaldi text or MLF.")],
@@ -18,17 +20,30 @@ def score(
         list[str] | None,
         typer.Option(metavar="O=OH", help="Words that count as the same. May be repeated."),
     ] = None,
+    lexicon: Annotated[
+        Path | None, typer.Option(help="Its words stay whole, and apart if they differ in case.")
+    ] = None,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Compare the tokens as they are written.")
+    ] = False,
 ) -> None:
-    """Count word errors as sclite does, matching utterances by id."""
-    from workbench.formats.text import fold_word
-    from workbench.formats.transcripts import read_transcripts
+    """Count word errors as a run does, matching utterances by id."""
+    from workbench.corpora.pronunciations import spelling_of
+    from workbench.formats.spelling import Spelling
+    from workbench.formats.transcripts import read_transcript_file
+    from workbench.formats.words import comparable
     from workbench.records.corpus import Utterance
     from workbench.scoring import edits, wer
 
-    same = edits.equivalence(map(fold_word, _group(option)) for option in equivalent or [])
-    said, heard = read_transcripts(reference), read_transcripts(hypothesis)
-    if not any(said.values()):
-        raise InputError(f"{reference} holds no words. Expected 'words (id)' or 'id words' lines.")
+    if raw and lexicon:
+        raise InputError("--raw respells nothing, so it takes no --lexicon. Give one of the two.")
+    groups = [_group(option) for option in equivalent or []]
+    files = [
+        read_transcript_file(p, null_word=None if raw else "@") for p in (reference, hypothesis)
+    ]
+    said, heard = (file.tokens for file in files)
+    if not said:
+        raise InputError(_NO_WORDS.format(reference))
     names = _matched(heard, said)
     heard = {names.get(id, id): words for id, words in heard.items()}
     if heard and not heard.keys() & said.keys():
@@ -41,7 +56,18 @@ def score(
     if extra := sorted(heard.keys() - said.keys()):
         typer.echo(f"No reference, so not scored: {', '.join(extra)}", err=True)
 
-    result = wer.score([Utterance(id, Path(), words) for id, words in said.items()], heard, same)
+    if not raw:
+        groups = [group for file in files for group in file.equivalent] + groups
+        spelling = Spelling(spelling_of(lexicon).words.union(*(file.words for file in files)))
+        spelling = spelling.including(word for group in groups for word in group)
+        groups = [list(map(spelling, group)) for group in groups]
+        for id in said:
+            said[id], heard[id] = comparable(said[id], heard.get(id, ()), spelling)
+    if not any(said.values()):
+        raise InputError(_NO_WORDS.format(reference))
+
+    utterances = [Utterance(id, Path(), words) for id, words in said.items()]
+    result = wer.score(utterances, heard, edits.equivalence(groups))
     rows = {
         "utterances": f"{len(said)}" + (f", {len(missing)} with no hypothesis" if missing else ""),
         "words": result.total_words,

@@ -1,21 +1,35 @@
 """``workbench transcribe``"""
 
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from workbench.commands.align import Overwrite
 from workbench.errors import InputError
+
+if TYPE_CHECKING:
+    from workbench.experiment.recogniser import Transcription
 
 
 def transcribe(
     run: Annotated[Path, typer.Argument(help="A run folder.")],
     audio: Annotated[list[str], typer.Argument(help="Recordings, folders of them, or manifests.")],
     format: Annotated[
-        Literal["text", "trn", "ctm"],
-        typer.Option(case_sensitive=False, help="Path, tab and words; sclite's lines; word times."),
-    ] = "text",
+        Literal["text", "trn", "ctm"] | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Path, tab and words; sclite's lines; word times.",
+            show_default="text, unless --out ends in .trn or .ctm",
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="A file to write, in UTF-8, instead of printing.")
+    ] = None,
+    overwrite: Overwrite = False,
     system: Annotated[
         Literal["hybrid", "hmm"], typer.Option(help="Both passes, or the first alone.")
     ] = "hybrid",
@@ -28,32 +42,55 @@ def transcribe(
 ) -> None:
     """Recognise speech with a trained run."""
     from workbench.corpora.loading import gather
-    from workbench.experiment.exports import word_rows
+    from workbench.experiment.exports import adding_to
     from workbench.experiment.recogniser import Recogniser
-    from workbench.formats.ctm import ctm_text
-    from workbench.formats.transcripts import trn_text
     from workbench.runs.terminal import showing_progress
 
     recogniser = Recogniser.load(run)
     for note in recogniser.notes:
         typer.echo(note, err=True)
+    if consensus:
+        recogniser = recogniser.with_consensus()
+    kind = format or {".trn": "trn", ".ctm": "ctm"}.get(out.suffix.lower() if out else "", "text")
     utterances = gather(audio, transcripts=False)[0]
     repeated = [id for id, uses in Counter(u.id for u in utterances).items() if uses > 1]
-    if repeated and format != "text":
+    if repeated and kind != "text":
         raise InputError(f"Two utterances share the id {repeated[0]}. Transcribe them separately.")
+    if out:
+        _require_apart(out, {*map(Path, audio), *(utterance.audio for utterance in utterances)})
     problems: list[str] = []
-    with showing_progress():
-        heard = (recogniser.with_consensus() if consensus else recogniser).transcribe(
-            utterances, one_speaker=one_speaker, rescore=system == "hybrid",
-            on_problem=problems.extend,
-        )  # fmt: skip
-    if format == "ctm":
-        typer.echo(ctm_text({own.utterance.id: word_rows(own.hybrid) for own in heard}), nl=False)
-    elif format == "trn":
-        typer.echo(trn_text({own.utterance.id: own.words for own in heard}), nl=False)
-    else:
-        for own in heard:
-            name = own.utterance.id if own.utterance.start or own.utterance.end else None
-            typer.echo(f"{name or own.utterance.audio}\t{' '.join(own.words)}")
+    with adding_to(out.parent, overwrite) if out else nullcontext(Path()) as scratch:
+        with showing_progress():
+            heard = recogniser.transcribe(
+                utterances,
+                one_speaker=one_speaker,
+                rescore=system == "hybrid",
+                on_problem=problems.extend,
+            )
+        if not out:
+            typer.echo(_text(heard, kind), nl=False)
+        elif heard:
+            (scratch / out.name).write_bytes(_text(heard, kind).encode())
     if problems:
         raise InputError("\n  ".join(["These were not transcribed:", *problems]))
+
+
+def _require_apart(out: Path, inputs: set[Path]) -> None:
+    if out.is_dir() or out.parent.is_file():
+        raise InputError(f"--out {out} is a folder, or lies under a file. Name a file to write.")
+    if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"--out {out} is one of the inputs. Name another file.")
+
+
+def _text(heard: Sequence["Transcription"], kind: str) -> str:
+    from workbench.experiment.exports import word_rows
+    from workbench.formats.ctm import ctm_text
+    from workbench.formats.transcripts import trn_text
+
+    if kind == "ctm":
+        return ctm_text({each.utterance.id: word_rows(each.hybrid) for each in heard})
+    if kind == "trn":
+        return trn_text({each.utterance.id: each.words for each in heard})
+    names = (u.id if u.start or u.end else u.audio for u in (each.utterance for each in heard))
+    lines = zip(names, heard, strict=True)
+    return "".join(f"{name}\t{' '.join(each.words)}\n" for name, each in lines)

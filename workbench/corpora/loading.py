@@ -16,7 +16,8 @@ from workbench.corpora.pronunciations import MAX_VOCABULARY, pronounce
 from workbench.errors import InputError
 from workbench.formats.lexicon import read_lexicon
 from workbench.formats.listing import Listing
-from workbench.formats.text import normalise_words
+from workbench.formats.spelling import Spelling
+from workbench.formats.words import normalise_words
 from workbench.records.corpus import Corpus, Utterance
 from workbench.records.lexicon import Lexicon
 
@@ -37,7 +38,7 @@ def load_corpus(
     """Read ``demo``, ``an4``, ``fsdd``, a manifest or a folder, without opening its audio.
 
     ``lexicon`` takes the place of the corpus's own. ``transcripts=False`` makes text optional.
-    The ``known`` words, like the lexicon's, are not respelled.
+    Transcripts take the spelling of the lexicon's words and of the ``known`` ones.
     """
     loaded, problems = read_corpus(corpus, lexicon, transcripts=transcripts, known=known)
     if problems:
@@ -71,6 +72,7 @@ def read_corpus(
             " text, or of an ARPA language model, can be recognised."
         )
 
+    spelling = Spelling.of(known)
     file_ids = _file_ids({u.audio for u in listing.utterances if not u.id})
     utterances = []
     origins: dict[str, str] = {}
@@ -82,7 +84,7 @@ def read_corpus(
                 "Remove one, or give each its own id."
             )
         origins.setdefault(id_, listed.origin)
-        words = normalise_words(" ".join(listed.words), known)
+        words = normalise_words(" ".join(listed.words), spelling)
         utterances.append(replace(listed, id=id_, words=words))
     if not utterances and not problems:
         problems.append(

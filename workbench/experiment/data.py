@@ -10,7 +10,7 @@ import numpy as np
 
 from workbench.corpora.check import require_usable
 from workbench.corpora.loading import load_corpus
-from workbench.corpora.pronunciations import MAX_VOCABULARY, pronounce
+from workbench.corpora.pronunciations import MAX_VOCABULARY, pronounce, spelling_of
 from workbench.corpora.splits import fold_corpus, split_corpus
 from workbench.errors import InputError
 from workbench.experiment.cache import digest
@@ -20,6 +20,7 @@ from workbench.experiment.stages import Staged, file_digest, note_inputs, stage,
 from workbench.formats.arpa import read_arpa
 from workbench.formats.audio import audio_info, read_audio
 from workbench.formats.features import is_feature_file, source_file
+from workbench.formats.spelling import Spelling
 from workbench.hmm.alignment import Transcripts
 from workbench.parallel import parallel_map
 from workbench.records.corpus import Corpus, Splits, Utterance
@@ -82,6 +83,11 @@ class DataStages(Staged):
             )
         return known
 
+    @stage("corpora", "formats", stored=False)
+    def spelling(self) -> Spelling:
+        """Respells the words of settings, language models and lists as the lexicon has them."""
+        return spelling_of(self._lexicon_file())
+
     @property
     def phones(self) -> tuple[str, ...]:
         """The phones' names, in the order of their numbers."""
@@ -130,7 +136,7 @@ class DataStages(Staged):
     @stage("formats", stored=False)
     def _arpa(self) -> NGram | None:
         path = self._file("language_model")
-        return read_arpa(path) if path else None
+        return read_arpa(path, self.spelling()) if path else None
 
     def _searches_whole_lexicon(self) -> bool:
         """A general dictionary only lends pronunciations, and a task's own is its vocabulary."""

@@ -24,7 +24,9 @@ _USUAL_SCALES = {"monophone": 0.13, "triphone": 0.1, "adapted": 0.1, "mlp": 0.2}
 class DecodingStages(AcousticStages):
     @property
     def same_words(self) -> dict[str, str]:
-        return equivalence(group.split("=") for group in self._read.equivalent_words)
+        return equivalence(
+            map(self.spelling(), group.split("=")) for group in self._read.equivalent_words
+        )
 
     @stage(*HMM, stored=False)
     def search(self, part: str = "train") -> Search:

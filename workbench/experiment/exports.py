@@ -44,11 +44,20 @@ def export(
             for u, own in zip(fold.recordings(split), fold.decoded(split).lattices, strict=True):
                 write_slf(folder / f"{u.id}.slf", own, fold.phones, u.id)
     elif kind == "trn":
-        write_trn(folder / "reference.trn", {u.id: u.words for u in experiment.references(split)})
+        write_reference(folder / "reference.trn", experiment, split)
         write_trn(folder / f"{system}.trn", experiment.hypotheses(system, split))
     else:
         heard = [pair for fold in folds for pair in _heard(fold, system, split)]
         write_times(heard, experiment.phones, kind, folder)
+
+
+def write_reference(path: Path, experiment: "Experiment", split: str = "test") -> None:
+    """Write a trn file against which ``workbench score`` counts as the experiment does."""
+    vocabulary = {word for fold in experiment.folds() for word in fold.lexicon().words}
+    if experiment.imports_lists:
+        vocabulary.update(*(fold.list_words(split) for fold in experiment.folds()))
+    said = {utterance.id: utterance.words for utterance in experiment.references(split)}
+    write_trn(path, said, vocabulary, experiment.same_words)
 
 
 def write_times(heard: Heard, phones: tuple[str, ...], kind: str, folder: Path) -> None:

@@ -59,8 +59,9 @@ class ImportStages(DataStages):
     def given_lists(self, split: str) -> list[list[Hypothesis]]:
         """The lists in their own order. Entries without phone times have no segments."""
         name = f"{split}_lists"
-        found = self._require(split, read_n_best(Path(getattr(self._read, name))), name)
-        lexicon = self._spelling({w for entries in found for e in entries for w in e.words})
+        lists = read_n_best(Path(getattr(self._read, name)), self.spelling())
+        found = self._require(split, lists, name)
+        lexicon = self._pronounced({w for entries in found for e in entries for w in e.words})
         factor = _language_factor(found)
         return [
             [
@@ -91,19 +92,22 @@ class ImportStages(DataStages):
         for file, values in zip(
             self._require(split, files, name), self.cepstra(split), strict=True
         ):
-            lattices.append(read_slf(file, self.phones))
+            lattices.append(read_slf(file, self.phones, self.spelling()))
             _require_within(str(file), lattices[-1].times[-1], len(values))
         return lattices
 
-    def list_aligner(self, split: str) -> Transcripts:
-        """For the words of the given lists or lattices, which training may never have met."""
+    def list_words(self, split: str) -> set[str]:
+        """The words of the given lists or lattices, which training may never have met."""
+        if not self.has_lists(split):
+            return set()
         if self.has_lattices(split):
-            words = {word for lattice in self.given_lattices(split) for word in lattice.words}
-        else:
-            words = {w for entries in self.given_lists(split) for h in entries for w in h.words}
-        return Transcripts(self._spelling(words), [])
+            return {word for lattice in self.given_lattices(split) for word in lattice.words}
+        return {word for entries in self.given_lists(split) for h in entries for word in h.words}
 
-    def _spelling(self, words: set[str]) -> Lexicon:
+    def list_aligner(self, split: str) -> Transcripts:
+        return Transcripts(self._pronounced(self.list_words(split)), [])
+
+    def _pronounced(self, words: set[str]) -> Lexicon:
         if words and words.isdisjoint(self.lexicon().words):
             raise InputError(
                 f"No word of the given lists is in the vocabulary: they have {min(words)} and the"

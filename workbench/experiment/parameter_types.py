@@ -142,7 +142,7 @@ def word_groups(value: Any) -> tuple[str, ...]:
     texts = ["=".join(map(str, g)) if isinstance(g, list | tuple) else str(g) for g in groups if g]
     if not all(re.fullmatch(r"[^=]+(=[^=]+)+", text) for text in texts):
         raise ValueError
-    return tuple(text.upper().replace(" ", "") for text in texts)
+    return tuple(text.replace(" ", "") for text in texts)
 
 
 def phone_sets(value: Any) -> dict[str, tuple[str, ...]]:

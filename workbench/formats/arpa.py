@@ -2,25 +2,29 @@
 
 import math
 import re
-from collections import Counter
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
 from workbench.errors import InputError
-from workbench.formats.text import fold_word, is_mark, read_lines
+from workbench.formats.htk_labels import unquote
+from workbench.formats.spelling import AS_WRITTEN, Spelling, composed
+from workbench.formats.text import read_lines
+from workbench.formats.words import is_mark
 from workbench.records.corpus import Words
 from workbench.records.ngram import SENTENCE_END, SENTENCE_START, NGram
 
 _COUNT = re.compile(r"ngram\s+([0-9]+)\s*=\s*([0-9]+)")
 _SECTION = re.compile(r"\\([0-9]+)-grams:")
+_SENTENCE_MARKS = dict.fromkeys(("<S>", "!ENTER", "SENT-START", "!SENT_START"), SENTENCE_START)
+_SENTENCE_MARKS |= dict.fromkeys(("</S>", "!EXIT", "SENT-END", "!SENT_END"), SENTENCE_END)
 
 
-def read_arpa(path: Path) -> NGram:
-    """A model with its words in upper case, less the n-grams of ``<unk>`` and of fillers."""
-    model = NGram({}, {})
+def read_arpa(path: Path, spelling: Spelling = AS_WRITTEN) -> NGram:
+    """A model in the lexicon's spelling, less the n-grams of ``<unk>`` and of fillers."""
+    entries: dict[Words, tuple[float, float]] = {}
     declared: Counter[int] = Counter()
     found: Counter[int] = Counter()
-    spelling = cache(_spelling)
     order = 0
     for origin, line in _data_lines(path):
         if section := _SECTION.fullmatch(line):
@@ -28,25 +32,25 @@ def read_arpa(path: Path) -> NGram:
         elif not order and (count := _COUNT.fullmatch(line)):
             declared[int(count[1])] = int(count[2])
         else:
-            words, log_probability, backoff = _entry(origin, line, order)
+            gram, log_probability, backoff = _entry(origin, line, order)
             found[order] += 1
-            gram = tuple(map(spelling, words))
-            if not all(gram):
-                continue
-            if gram in model.log_probabilities:
-                raise InputError(
-                    f"{origin}: {' '.join(gram)} is listed twice, perhaps in two cases. "
-                    "Estimate the model from text in one case."
-                )
-            model.log_probabilities[gram] = log_probability
-            if backoff:
-                model.backoffs[gram] = backoff
+            if gram in entries:
+                raise InputError(f"{origin}: {' '.join(gram)} is listed twice. Keep one line.")
+            entries[gram] = log_probability, backoff
     for order in sorted(declared | found):
         if declared[order] != found[order]:
             raise InputError(
                 f"{path}: declares {declared[order]} {order}-grams but holds {found[order]}. "
                 f"Correct its 'ngram {order}=' line."
             )
+    names = _names(path, {word for gram in entries for word in gram}, spelling)
+    model = NGram({}, {})
+    for written, (log_probability, backoff) in entries.items():
+        if all(word in names for word in written):
+            gram = tuple(names[word] for word in written)
+            model.log_probabilities[gram] = log_probability
+            if backoff:
+                model.backoffs[gram] = backoff
     if (SENTENCE_END,) not in model.log_probabilities:
         raise InputError(f"{path}: has no 1-gram for {SENTENCE_END}, so no sentence can end.")
     return model
@@ -78,9 +82,21 @@ def _entry(origin: str, line: str, order: int) -> tuple[Words, float, float]:
     return tuple(fields[:order]), log_probability * math.log(10), backoff * math.log(10)
 
 
-def _spelling(word: str) -> str:
-    """The word as transcripts have it, or nothing for one that is never recognised."""
-    if word.lower() in (SENTENCE_START, SENTENCE_END):
-        return word.lower()
-    folded = fold_word(word)
-    return "" if is_mark(folded) else folded
+def _names(path: Path, tokens: Iterable[str], spelling: Spelling) -> dict[str, str]:
+    """The word that each token stands for. Of several that match one, the exact spelling has it."""
+    words = {token: composed(unquote(token, quotes='"')) for token in sorted(tokens)}
+    names, matches = {}, defaultdict(list)
+    for token, word in words.items():
+        if mark := _SENTENCE_MARKS.get(word.upper()):
+            names[token] = mark
+        elif word and not is_mark(word):
+            matches[spelling(word)].append(token)
+    for name, rivals in matches.items():
+        exact = [token for token in rivals if words[token] == name] or rivals
+        if len(exact) > 1:
+            raise InputError(
+                f"{path}: {' and '.join(exact)} both stand for {name}. Give each its own entry"
+                " in a lexicon, or estimate the model from text in one case."
+            )
+        names[exact[0]] = name
+    return names

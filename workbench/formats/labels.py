@@ -4,24 +4,26 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from workbench.formats.text import VARIANT_NUMBER, fold_word, is_mark
+from workbench.formats.spelling import Spelling
+from workbench.formats.words import VARIANT_NUMBER, is_mark
 from workbench.records.corpus import Words
 from workbench.records.lexicon import SILENCE
 
-MARKS = {"<S>", "</S>", "<SIL>", "<EPS>", "!SIL", "!NULL", "!ENTER", "!EXIT"}
-MARKS |= {"SENT-START", "SENT-END", "!SENT_START", "!SENT_END"}
-"""Sentence ends and pauses, which no one would count as words."""
-
-_SILENCES = MARKS | {"", "SIL", "SP", "PAU", "H#", "SILB", "SILE", "SILENCE", "SPN", "NSN"}
-_NOT_WORDS = MARKS | {"SIL", "SP"}
+_SILENCES = {"", "SIL", "SP", "PAU", "H#", "SILB", "SILE", "SILENCE", "SPN", "NSN"}
 # HTK's l-c+r, HTS's ll^l-c+r=rr@..., and Kaldi's place in the word.
 _DECORATED = re.compile(r"(?:[^-+]+-)?([^-+]+?)(?:_[BIES])?(?:\+[^-+=]+(?:=.*)?)?")
 
 
-def recognised_words(labels: Iterable[str]) -> Words:
-    """A recogniser's output in capitals, without its marks, silences and noises."""
-    words = (VARIANT_NUMBER.sub("", fold_word(label)) for label in labels)
-    return tuple(word for word in words if word not in _NOT_WORDS and not is_mark(word))
+def recognised_words(labels: Iterable[str], spelling: Spelling) -> Words:
+    """A recogniser's output as the lexicon spells it, without its marks, silences and noises."""
+    words = (
+        label if label in spelling.words else VARIANT_NUMBER.sub("", label) for label in labels
+    )
+    return tuple(
+        spelling(word)
+        for word in words
+        if word in spelling.words or not (word.upper() in ("SIL", "SP") or is_mark(word))
+    )
 
 
 @lru_cache(maxsize=100_000)

@@ -2,12 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import dropwhile, takewhile
 from pathlib import Path
 
 from workbench.errors import InputError
 from workbench.formats.htk_labels import unquote
-from workbench.formats.text import VARIANT_NUMBER, fold_word, is_mark, placed_lines, read_text
+from workbench.formats.spelling import composed
+from workbench.formats.text import placed_lines, read_text
+from workbench.formats.words import VARIANT_NUMBER, is_mark
 from workbench.records.lexicon import SILENCE_NAME, Lexicon, Pronunciation
 
 _ARPABET = re.compile(
@@ -19,12 +23,13 @@ _ARPABET_SHARE = 0.9
 _COMMENT = re.compile(r"^(;;|##|#\s|#$).*|\s#\s.*")
 _NOT_SPEECH = re.compile(r"sil|sp|SIL|SP|spn|nsn|SPN|NSN|\+.+\+")
 _FRACTION = re.compile(r"[0-9]*[.,][0-9]+|[0-9.]+[eE][-+][0-9]+")
+_NUMBER = re.compile(rf"[01]|{_FRACTION.pattern}")
 _QUOTED = re.compile(r'(?<!\S)"([^"\t]+)"(?!\S)')
 _HTK_OUTPUT_SYMBOL = re.compile(r"^\[[^]]*\]")
 
 
 def read_lexicon(path: Path) -> Lexicon:
-    """Every spoken word of a file with a word and its phones on each line."""
+    """Every spoken word, as it is written, of a file with a word and its phones on each line."""
     return parse_lexicon(read_text(path), str(path))
 
 
@@ -36,7 +41,7 @@ def parse_lexicon(text: str, name: str) -> Lexicon:
         if not line:
             continue
         head, *rest = line.split(maxsplit=1)
-        word = fold_word(VARIANT_NUMBER.sub("", unquote(head, quotes="")))
+        word = composed(VARIANT_NUMBER.sub("", unquote(head, quotes="")))
         fields = _HTK_OUTPUT_SYMBOL.sub("", "".join(rest)).split()
         if is_mark(word):
             continue
@@ -49,9 +54,12 @@ def parse_lexicon(text: str, name: str) -> Lexicon:
     if problems:
         raise InputError("\n".join(problems))
 
-    # 1 is also a phone in X-SAMPA, so it is a probability only if every entry starts with one.
-    weighted = all(fields[0] == "1" or _FRACTION.fullmatch(fields[0]) for _, fields in entries)
-    spoken = [(word, phones) for word, fields in entries if (phones := _phones(fields, weighted))]
+    unweighted = _without_probabilities([fields for _, fields in entries], "\t1\t" in text)
+    spoken = [
+        (word, phones)
+        for (word, _), fields in zip(entries, unweighted, strict=True)
+        if (phones := _without_closing_silence(fields))
+    ]
     if not spoken:
         raise InputError(f"{name}: has no pronunciations. Write a word and its phones on a line.")
     names = _phone_names([phones for _, phones in spoken])
@@ -61,11 +69,24 @@ def parse_lexicon(text: str, name: str) -> Lexicon:
     return Lexicon({word: tuple(distinct) for word, distinct in variants.items()})
 
 
-def _phones(fields: list[str], weighted: bool) -> list[str]:
-    """The fields less leading probabilities and closing silence, which the search adds itself."""
-    phones = fields[weighted:]
-    while phones and _FRACTION.fullmatch(phones[0]):
-        del phones[0]
+def _without_probabilities(entries: list[list[str]], has_column: bool) -> Iterator[list[str]]:
+    """Any entry may have them, and 1 may be one. But it is also a phone in X-SAMPA."""
+    all_have_one = all(_NUMBER.fullmatch(fields[0]) for fields in entries)
+    some_have_one = has_column or any(
+        _FRACTION.fullmatch(field) for fields in entries for field in fields[:2]
+    )
+    phones = {phone for fields in entries for phone in dropwhile(_NUMBER.fullmatch, fields)}
+    for fields in entries:
+        first = int(all_have_one)
+        for place, number in enumerate(takewhile(_NUMBER.fullmatch, fields), 1):
+            may_be_phone = number in phones or not some_have_one or place == len(fields)
+            if _FRACTION.fullmatch(number) or not may_be_phone:
+                first = place
+        yield fields[first:]
+
+
+def _without_closing_silence(phones: list[str]) -> list[str]:
+    """The search adds it itself."""
     while phones and _NOT_SPEECH.fullmatch(phones[-1]):
         del phones[-1]
     return phones

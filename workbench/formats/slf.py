@@ -13,6 +13,7 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.formats.htk_labels import STRING, quote, unquote
 from workbench.formats.labels import phone_number, recognised_words
+from workbench.formats.spelling import AS_WRITTEN, Spelling
 from workbench.formats.text import read_text
 from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lattice import NULL, Lattice
@@ -36,7 +37,7 @@ class _Arc(NamedTuple):
     language: float = 0.0
 
 
-def read_slf(path: Path, phone_names: tuple[str, ...]) -> Lattice:
+def read_slf(path: Path, phone_names: tuple[str, ...], spelling: Spelling = AS_WRITTEN) -> Lattice:
     """Read a lattice, with an arc for each phone of the links that give phone times (``d=``).
 
     Scores become natural logarithms. The header's scales and word penalty are not applied.
@@ -44,7 +45,7 @@ def read_slf(path: Path, phone_names: tuple[str, ...]) -> Lattice:
     """
     text = read_text(path)
     try:
-        return _lattice(*_graph(text), phone_names)
+        return _lattice(*_graph(text, spelling), phone_names)
     except CycleError:
         raise InputError(f"{path} has a cycle. Give a decoder's lattice, not a network.") from None
     except (ValueError, OverflowError) as error:
@@ -131,7 +132,7 @@ def _parse(text: str) -> tuple[Fields, dict[int, Fields], list[Fields]]:
     return header, nodes, links
 
 
-def _graph(text: str) -> tuple[dict[int, int], list[_Arc]]:
+def _graph(text: str, spelling: Spelling) -> tuple[dict[int, int], list[_Arc]]:
     """Each node's frame, in an order that runs from the one start to the one end, and the arcs."""
     header, nodes, links = _parse(text)
     base, scale = float(header.get("base", math.e)), float(header.get("tscale", 1))
@@ -145,7 +146,7 @@ def _graph(text: str) -> tuple[dict[int, int], list[_Arc]]:
         return float(score) * math.log(base) if base else math.log(max(float(score), 1e-300))
 
     def word(fields: Fields) -> str | None:
-        return next(iter(recognised_words([unquote(fields.get("W", "!NULL"))])), None)
+        return next(iter(recognised_words([unquote(fields.get("W", "!NULL"))], spelling)), None)
 
     # Outer nodes carry any word on the first or last node, and join several starts or ends.
     first, last = min(nodes) - 1, max(nodes) + 1

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from workbench.errors import InputError
 from workbench.jit import jit
 
 SUBSTITUTION_COST = 4
 GAP_COST = 3
 """Of an insertion or a deletion."""
+
+_MOST_PAIRS = 10**9  # aligning takes a byte for each pair of words
 
 _SUBSTITUTE, _DELETE, _INSERT, _MATCH = range(4)
 
@@ -56,7 +59,13 @@ def count_errors(
 def _numbered(
     strings: Sequence[Sequence[str]], same: Mapping[str, str] | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """All the tokens as numbers, end to end, and where each string ends."""
+    """The tokens of a reference, then of its hypotheses, as numbers, and where each ends."""
+    reference, longest = strings[0], max(map(len, strings[1:]), default=0)
+    if len(reference) * longest > _MOST_PAIRS:
+        raise InputError(
+            f"The utterance that begins '{' '.join(reference[:5])}' is too long to score:"
+            f" {len(reference):,} words against {longest:,}. Cut it into parts of under 30,000."
+        )
     same = same or {}
     tokens = [token for string in strings for token in string]
     classes: dict[str, int] = {}
