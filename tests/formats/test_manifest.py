@@ -18,6 +18,8 @@ VARIANTS = {
     "other case": CLEAN.replace("audio,text", "Audio,TEXT").replace("train", "Train"),
     "extra columns": "".join(f"x,{line},y\n" for line in CLEAN.splitlines()),
     "padding": CLEAN.replace(",", " , "),
+    "repeated header": CLEAN.replace("\nb.wav", "\naudio,text,speaker,split,end\nb.wav"),
+    "other names for sets": CLEAN.replace("train", "training").replace("test", "eval"),
     "backslashes": CLEAN.replace("/", "\\"),
 }
 
@@ -60,11 +62,11 @@ def test_every_bad_row_is_named_by_its_line(tmp_path):
     rows = {
         "a.wav,,,,yes, no": "has 6 cells",
         ",,,,no": "names no audio",
-        "a.wav,eval,,,no": "split is 'eval'",
+        "a.wav,other,,,no": "split is 'other'",
         "a.wav,,2,1,no": "start '2' and end '1'",
         "a.wav,,nan,,no": "start 'nan'",
         "a.wav": "has 1 cells",
-        'a.wav,,,,"no\nb.wav,,,,no': "Close each quote",
+        'a.wav,,,,"no': "Close each quote",
     }
     listing = read(tmp_path, 'audio,split,start,end,text\nok.wav,,,,"a\nb"\n' + "\n".join(rows))
     assert [u.words for u in listing.utterances] == [("a", "b")]
@@ -80,3 +82,20 @@ def test_write_then_read(tmp_path_factory, texts, delimiter):
         rows = [("text", "audio"), *((text, "a.wav") for text in texts)]
         csv.writer(file, delimiter=delimiter).writerows(rows)
     assert [u.words for u in read_manifest(path).utterances] == [tuple(t.split()) for t in texts]
+
+
+QUOTED = ['"Yes, she said', "go", 'no more"', '"Stop" he said', 'a 5" nail', '"never closed', "end"]
+
+
+@pytest.mark.parametrize("row", ["{audio}\t{text}", "{text}\t{audio}", "{audio}|{text}"])
+def test_quotes_in_an_unquoted_table_are_text(tmp_path, row):
+    rows = [row.format(audio=f"{n}.wav", text=text) for n, text in enumerate(QUOTED)]
+    listing = read(tmp_path, "\n".join([row.format(audio="audio", text="text"), *rows]))
+    assert listing.problems == []
+    assert [" ".join(u.words) for u in listing.utterances] == QUOTED
+
+
+def test_a_quote_that_would_merge_comma_separated_rows_is_named(tmp_path):
+    listing = read(tmp_path, 'audio,text\na.wav,"yes\nb.wav,no\nc.wav,go"\n')
+    assert [u.audio.name for u in listing.utterances] == ["b.wav", "c.wav"]
+    assert "m.csv:2: has a stray quote" in listing.problems[0]

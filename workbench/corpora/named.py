@@ -12,6 +12,7 @@ from pathlib import Path
 
 import platformdirs
 
+from workbench.corpora.files import find_files, unused_recordings
 from workbench.corpora.layouts import list_corpus
 from workbench.errors import InputError
 from workbench.formats.listing import Listing
@@ -109,9 +110,12 @@ def _list_demo() -> Listing:
 
 def _list_fsdd() -> Listing:
     listing = Listing()
-    for audio in (fetch("fsdd") / "recordings").glob("[0-9]_*_*.wav"):
+    folder = fetch("fsdd") / "recordings"
+    for audio in folder.glob("[0-9]_*_*.wav"):
         digit, speaker, *_ = audio.stem.split("_")
         listing.utterances.append(Utterance(audio.stem, audio, (digit,), speaker))
+    files = find_files(folder, listing.notes)
+    listing.notes += unused_recordings(folder, files, (u.audio for u in listing.utterances))
     return listing
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from workbench.errors import InputError
 from workbench.records.corpus import Split, Utterance
 
-SPLITS: dict[str, Split] = {"train": "train", "dev": "dev", "test": "test"}
+SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 
 
 @dataclass

@@ -2,17 +2,21 @@
 
 import csv
 import io
+import re
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
 from workbench.errors import InputError
-from workbench.formats.listing import SPLITS, Listing, parse_times
+from workbench.formats.listing import Listing, parse_times
+from workbench.formats.split_names import split_named
 from workbench.formats.text import read_text
 from workbench.records.corpus import Utterance
 
 _COLUMNS = ("audio", "text", "speaker", "split", "id", "start", "end")
 _DELIMITERS = ",;\t|"
+_UNQUOTED_DELIMITERS = "\t|"
+"""Text seldom holds these, so many programs write such tables without quoting."""
 
 
 def read_manifest(path: Path, *, transcripts: bool = True) -> Listing:
@@ -26,7 +30,15 @@ def read_manifest(path: Path, *, transcripts: bool = True) -> Listing:
             raise InputError(f"{path}:{header_line}: two columns are named {name}. Rename one.")
 
     listing = Listing()
-    for origin, cells in _rows(path, lines, header_line, delimiter, listing.problems):
+    for number, cells in _rows(lines, header_line, delimiter, columns.index("audio")):
+        origin = f"{path}:{number}"
+        if cells is None:
+            listing.problems.append(
+                f'{origin}: has a stray quote. Close each quote, and write "" for one in a cell.'
+            )
+            continue
+        if not any(cells) or [cell.lower() for cell in cells] == columns:
+            continue  # Joined files repeat their header.
         row = dict(zip(columns, cells, strict=False))
         if delimiter != ",":  # Where commas don't part cells, they are decimal points.
             row |= {name: row.get(name, "").replace(",", ".") for name in ("start", "end")}
@@ -49,7 +61,9 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
             columns = [cell.strip().strip("\"'").lower() for cell in line.split(delimiter)]
             if "audio" in columns:
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                return number, delimiter, [cell.strip().lower() for cell in cells]
+                columns = [cell.strip().strip("'").lower() for cell in cells]
+            if "audio" in columns:
+                return number, delimiter, columns
     raise InputError(
         f"{path}: no line names an audio column. A manifest is a UTF-8 CSV file that starts "
         "with a header such as audio,text,speaker."
@@ -57,26 +71,34 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _rows(
-    path: Path, lines: list[str], skip: int, delimiter: str, problems: list[str]
-) -> Iterator[tuple[str, list[str]]]:
-    # Strict, or an unclosed quote would swallow the rows below it.
-    reader = csv.reader(lines[skip:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    while skip + reader.line_num < len(lines):
-        origin = f"{path}:{skip + reader.line_num + 1}"
+    lines: list[str], skip: int, delimiter: str, audio_column: int
+) -> Iterator[tuple[int, list[str] | None]]:
+    """Each row's line number and cells, which are None if its quotes make no sense."""
+
+    def names_a_file(line: str) -> bool:
+        cells = line.split(delimiter)[audio_column:]
+        return bool(cells and re.search(r"\S\.\w", cells[0]))
+
+    while skip < len(lines):
+        rest = (lines[index] for index in range(skip, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
-            cells = [cell.strip() for cell in next(reader)]
-        except csv.Error as error:
-            problems.append(f'{origin}: {error}. Close each quote, and write "" for one in a cell.')
-            continue
-        if any(cells):
-            yield origin, cells
+            cells = next(reader)
+        except csv.Error:
+            cells = None
+        first, *more = lines[skip : skip + reader.line_num]
+        # A cell may span lines, but a quote that takes in other rows is a part of the text.
+        if cells is None or (more and names_a_file(first) and any(map(names_a_file, more))):
+            cells, more = first.split(delimiter) if delimiter in _UNQUOTED_DELIMITERS else None, []
+        yield skip + 1, cells and [cell.strip() for cell in cells]
+        skip += 1 + len(more)
 
 
 def _utterance(row: dict[str, str], folder: Path, origin: str) -> Utterance:
     if not row.get("audio"):
         raise InputError("names no audio. Fill the cell or remove the row.")
-    split = row.get("split", "").lower()
-    if split and split not in SPLITS:
+    split = split_named(row.get("split", ""))
+    if row.get("split") and not split:
         raise InputError(f"split is '{row['split']}'. Use train, dev or test, or leave it blank.")
     start, end = parse_times(row.get("start", ""), row.get("end", ""))
     return Utterance(
@@ -84,7 +106,7 @@ def _utterance(row: dict[str, str], folder: Path, origin: str) -> Utterance:
         audio=folder / row["audio"].replace("\\", "/"),
         words=tuple(row.get("text", "").split()),
         speaker=unicodedata.normalize("NFC", row.get("speaker", "")) or None,
-        split=SPLITS.get(split),
+        split=split,
         start=start,
         end=end,
         origin=origin,

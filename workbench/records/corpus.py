@@ -14,7 +14,7 @@ class Utterance:
 
     id: str
     audio: Path
-    """A recording, or a file of precomputed features."""
+    """A recording or a file of precomputed features, or an archive entry or channel of one."""
     words: Words = ()
     speaker: str | None = None
     split: Split | None = None
