@@ -1,6 +1,9 @@
 # Each target makes .venv and installs into it when that is needed.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+CHECK_VERSION := import sys; sys.version_info >= (3, 11) or sys.exit( \
+	'Python 3.11 or newer is needed, and this is %d.%d. Name one, as in: make PYTHON=python3.12' \
+	% sys.version_info[:2])
 
 .PHONY: run lab test lint docs
 
@@ -21,14 +24,18 @@ lint: .venv/installed-for-tests
 docs: .venv/installed
 	$(BIN)/workbench parameters --markdown > docs/parameters.md
 
-.venv/pyvenv.cfg:
-	$(PYTHON) -m venv .venv
+# A .venv whose Python is too old, gone or without pip is made again. None is left half made.
+.venv/usable:
+	@$(BIN)/python -c "import pip; $(CHECK_VERSION)" 2>/dev/null || { \
+		$(PYTHON) -c "$(CHECK_VERSION)" && \
+		{ $(PYTHON) -m venv --clear .venv || { rm -rf .venv; exit 1; }; }; }
+	@echo > $@
 
-.venv/installed: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --disable-pip-version-check --editable .
+.venv/installed: pyproject.toml | .venv/usable
+	$(BIN)/python -m pip install --disable-pip-version-check --prefer-binary --editable .
 	echo > $@
 
-.venv/installed-for-tests: pyproject.toml | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --disable-pip-version-check --editable ".[test]"
+.venv/installed-for-tests: pyproject.toml | .venv/usable
+	$(BIN)/python -m pip install --disable-pip-version-check --prefer-binary --editable ".[test]"
 	echo > .venv/installed
 	echo > $@

@@ -25,6 +25,7 @@ TIMED = {
     "audacity": "0.500000\t1.000000\topen gate\n\\\t100.0\t900.0\n1.200000\t2.000000\t5\n",
     "audacity, unsorted and with commas": "1,20\t2,00\tgate 5\n0,50\t1,00\topen\n2,5\t2,5\t\n",
     "one label": "0.25 1.30 open gate 5",
+    "exponents": "0.0e+00 5.0e-01 open\n5.0e-01 1.5e+00 gate 5",
     "whole seconds": "0 1 open\n1 2 gate\n2 3 5",
     "htk": "0 900000 sil\n900000 5000000 open\n5000000 7000000 gate\n7000000 9000000 5",
     "htk phones": "0 900000 ow -3.5 open\n900000 2000000 p -2.0\n2000000 3000000 g -1.0 gate\n"
@@ -50,6 +51,10 @@ def test_times_and_headers_are_not_words(spoken, kind):
     assert spoken(TIMED[kind]) == "open gate 5"
 
 
+def test_empty_labels_are_no_words(spoken):
+    assert spoken("0.00\t0.15\t\n0.15\t0.30\t\n") == ""
+
+
 def test_a_digit_may_follow_its_times(spoken):
     assert spoken("0 24000 7") == spoken("0.000\t1.250\t7") == "7"
 
@@ -62,6 +67,7 @@ def test_a_digit_may_follow_its_times(spoken):
         "0 1 2\n3 4 5",
         "1\t2\t3",
         "0 100 200",
+        "0 3000",
         "1 2 go",
         "0 7 oh 5",
         "1990 2000 were good years",

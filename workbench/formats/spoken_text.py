@@ -15,7 +15,7 @@ from workbench.records.corpus import Words
 TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
 """In order of preference."""
 
-_NUMBER = r"[0-9]+(?:[.,][0-9]+)?"
+_NUMBER = r"[0-9]+(?:[.,][0-9]+)?(?:[eE][-+][0-9]+)?"
 _CLOCK = r"[0-9]+(?::[0-9]{2}){1,2}(?:[.,][0-9]+)?"
 _TIME = rf"(?:{_CLOCK}|{_NUMBER}s?)"
 _CUE = re.compile(
@@ -123,7 +123,7 @@ def _row_labels(path: Path, lines: list[str], audio: Path) -> list[str] | None:
         return None
     rows = [_Row(_value(m["start"]), _value(m["end"]), m["label"] or "") for m in matches]
     rows.sort(key=lambda row: row.start)
-    if any(row.end < row.start for row in rows) or not any(row.label for row in rows):
+    if any(row.end < row.start for row in rows):
         return None
     times = [time for match in matches for time in match.group("start", "end")]
     in_seconds = not all(map(str.isdecimal, times))
@@ -139,7 +139,7 @@ def _row_labels(path: Path, lines: list[str], audio: Path) -> list[str] | None:
             len(rows) > 1 and all(one.end <= after.start for one, after in pairwise(rows)),
         ]
     )
-    if signs < 2:
+    if signs < (2 if any(row.label for row in rows) else 4):
         return None
     if signs == 2:
         rate, seconds = audio_info(audio)
