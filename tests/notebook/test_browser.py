@@ -64,6 +64,9 @@ def test_moving_gamma_changes_the_figure_and_reaches_an_open_notebook(server, tm
         def run(name, panels):
             page.locator(".jp-DirListing-item", has_text=name).dblclick()
             front = page.locator(".jp-NotebookPanel", has=page.locator("h1", has_text=name[:2]))
+            # The indicator is born idle, before the notebook has asked for a kernel, and Run All
+            # does nothing until it has one. Only an idle that follows the kernel's name is real.
+            expect(front.locator(".jp-Toolbar-kernelName")).to_contain_text("Python")
             expect(
                 front.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")
             ).to_be_visible()
