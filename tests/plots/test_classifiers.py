@@ -1,22 +1,16 @@
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.stats import norm
 from sklearn.calibration import calibration_curve
 
-from workbench.plots.classifiers import equal_error_rate, overlap
+from workbench.plots.classifiers import det_curve, overlap
 from workbench.plots.posteriors import observed
 
-values = st.lists(st.integers(-4, 4), min_size=1, max_size=12)
 
-
-@given(values, values)
-def test_equal_error_rate_against_trying_every_threshold(own, others):
-    own, others = np.array(own, float), np.array(others, float)
-    best = min(max((own < t).mean(), (others >= t).mean()) for t in np.arange(-4.5, 5))
-    in_class = np.arange(len(own) + len(others)) < len(own)
-    assert equal_error_rate(np.append(own, others), in_class) == pytest.approx(100 * best)
+def test_the_det_curve_of_tied_distances_is_the_line_of_chance():
+    alarms, misses = det_curve(np.zeros(10), np.arange(10) < 3).lines[0].get_data()
+    np.testing.assert_allclose(alarms + misses, 100)
+    assert 50 in alarms
 
 
 def test_overlap_of_two_gaussians():

@@ -16,9 +16,9 @@ from workbench.panels.common import NO_DEV_LISTS, first_fold, phone_pick
 from workbench.panels.panel import Panel, Slide, View
 from workbench.plots import errors, style
 from workbench.plots import segments as scatter
-from workbench.plots.classifiers import equal_error_rate, per_phone
+from workbench.plots.classifiers import per_phone
 from workbench.plots.posteriors import reliability
-from workbench.scoring.wer import paired_test
+from workbench.scoring.detection import equal_error_rate
 
 _KINDS = ("svm", "rvm")
 _POINTS = 90
@@ -144,8 +144,6 @@ def _draw_word_errors(experiment: Experiment) -> View:
         scores[f"{kind} alone"] = fold.replace(classifier=kind).score(kind, "dev")
         scores[f"hybrid with {kind}"] = fold.replace(classifier=kind).score("hybrid", "dev")
         colours += [style.SYSTEM_COLOURS[kind], style.SYSTEM_COLOURS["hybrid"]]
-    test = paired_test(scores["hybrid with svm"], scores["hybrid with rvm"])
-    note = (
-        f"The RVM's hybrid minus the SVM's: {test.difference:+.1f} points, p = {test.p_value:.2g}."
-    )
+    difference = scores["hybrid with rvm"].wer - scores["hybrid with svm"].wer
+    note = f"The RVM's hybrid minus the SVM's: {difference:+.1f} points on dev."
     return View(errors.wer_bars(scores, colours).figure, [note])

@@ -15,6 +15,7 @@ from workbench.panels.panel import Panel, Tick, View
 from workbench.plots import classifiers as plots
 from workbench.plots import style
 from workbench.progress import steps
+from workbench.scoring.detection import equal_error_rate
 
 _GAMMA_FACTORS = (0.1, 0.3, 1, 3, 10)
 _PENALTIES = (100, 10, 1, 0.1)
@@ -85,7 +86,7 @@ def _draw_classifier(experiment: Experiment, phone: int) -> View:
         + f" On the wrong side of the boundary: {((train > 0) != own_train).sum():,} in training"
         f" and {((dev > 0) != own_dev).sum():,} of {len(dev):,} held out."
         + (
-            f" Held-out equal error rate: {plots.equal_error_rate(dev, own_dev):.1f}%."
+            f" Held-out equal error rate: {equal_error_rate(dev, own_dev):.1f}%."
             if own_dev.any()
             else f" The held-out speakers never say {name}."
         )
@@ -95,7 +96,7 @@ def _draw_classifier(experiment: Experiment, phone: int) -> View:
     return View(figure, notes, {"gamma": experiment.kernel_gamma()})
 
 
-@stage("panels", "plots", *SEGMENTAL)
+@stage("panels", "scoring", *SEGMENTAL)
 def _error_rates(experiment: Experiment, phone: int) -> np.ndarray:
     """(penalties, gammas) around ``kernel_gamma()``. An RVM has one row."""
     dev, gamma = experiment.segments("dev"), experiment.kernel_gamma()
@@ -105,7 +106,7 @@ def _error_rates(experiment: Experiment, phone: int) -> np.ndarray:
         trained = experiment.replace(gamma=gamma * factor, penalty=penalty).train_classifiers(
             [phone]
         )
-        rates.append(plots.equal_error_rate(trained.distances(dev.rows)[:, 0], dev.phones == phone))
+        rates.append(equal_error_rate(trained.distances(dev.rows)[:, 0], dev.phones == phone))
     return np.reshape(rates, (len(penalties), -1))
 
 

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from scipy.special import ndtr, ndtri
 
 from workbench.plots import style
+from workbench.scoring.detection import error_tradeoff
 
 _DET_TICKS = np.array([0.1, 1, 5, 20, 50])
 
@@ -26,20 +27,6 @@ def overlap(distances: np.ndarray, in_class: np.ndarray) -> float:
     """The percentage of area that the two histograms have in common."""
     edges = bins_for(distances)
     return np.minimum(shares(distances[in_class], edges), shares(distances[~in_class], edges)).sum()
-
-
-def error_tradeoff(distances: np.ndarray, in_class: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """False alarms and misses, in percent, as the threshold rises through the phone's own rows."""
-    own, others = np.sort(distances[in_class]), np.sort(distances[~in_class])
-    thresholds = np.union1d(np.nextafter(own, np.inf), own)
-    alarms = len(others) - others.searchsorted(thresholds)
-    return 100 * alarms / max(len(others), 1), 100 * own.searchsorted(thresholds) / max(len(own), 1)
-
-
-def equal_error_rate(distances: np.ndarray, in_class: np.ndarray) -> float:
-    """The lowest percentage that misses and false alarms can both be held to."""
-    worse = np.maximum(*error_tradeoff(distances, in_class))
-    return float(worse.min()) if len(worse) else np.nan
 
 
 def distance_histograms(
@@ -69,7 +56,7 @@ def det_curve(distances: np.ndarray, in_class: np.ndarray, *, ax: Axes | None = 
     """Misses against false alarms on normal deviate scales, where two Gaussians give a line."""
     ax = style.axes(ax)
     scale = (lambda rate: ndtri(np.clip(rate, 0.01, 99.99) / 100), lambda z: 100 * ndtr(z))
-    ax.plot(*error_tradeoff(distances, in_class), color=style.INK, label="_held out")
+    ax.plot(*_subdivided(*error_tradeoff(distances, in_class)), color=style.INK, label="_held out")
     ax.set_xscale("function", functions=scale)
     ax.set_yscale("function", functions=scale)
     for axis in (ax.xaxis, ax.yaxis):
@@ -77,6 +64,15 @@ def det_curve(distances: np.ndarray, in_class: np.ndarray, *, ax: Axes | None = 
     ax.set(xlim=(0.03, 70), ylim=(0.03, 70), xlabel="false alarms (%)", ylabel="misses (%)")
     ax.grid()
     return ax
+
+
+def _subdivided(alarms: np.ndarray, misses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Tied distances make one long step, which is straight in percent but not on these scales."""
+    if not len(alarms):
+        return alarms, misses
+    along = alarms - misses
+    places = np.union1d(along, np.arange(-100, 100))
+    return np.interp(places, along, alarms), np.interp(places, along, misses)
 
 
 def per_phone(
