@@ -80,6 +80,12 @@ def test_a_misspelt_name_is_refused(cell):
         begin("03", {"_ih": ["", cell]})
 
 
+def test_parameters_that_a_renamed_settings_cell_overwrites_are_refused():
+    cells = ["", "# Parameters\ngamma = 2", "# Mine\ngamma = None"]
+    with pytest.raises(InputError, match="tag 'parameters'"):
+        begin("03", {"_ih": cells, "gamma": None})
+
+
 def test_a_mended_cell_is_accepted(shown):
     cells = ["# Settings\ngama = 2", "# Settings\ngamma = 2", "mine = 1"]
     assert begin("03", {"_ih": cells, "gamma": 2}).experiment.parameters.gamma == 2

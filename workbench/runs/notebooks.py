@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from workbench.errors import InputError
+from workbench.experiment.settings_file import SETTING_NAMES
 from workbench.progress import report
 from workbench.resources import packaged
 
@@ -24,7 +25,7 @@ def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
     shipped = sorted(packaged("notebooks").glob("*.ipynb"))
     known = {path.stem: path for path in [*shipped, *sorted(Path("notebooks").glob("*.ipynb"))]}
     if not names:
-        return [known[path.stem] for path in shipped if path.stem < "07"]
+        names = [path.stem for path in shipped if path.stem < "07"]
     found: dict[str, Path] = {}
     for name in names:
         stem = name.removesuffix(".ipynb")
@@ -35,7 +36,29 @@ def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
             raise InputError(f"--notebook {name}: choose among {', '.join(known)}.")
         if found.setdefault(matches[0].stem, matches[0]).resolve() != matches[0].resolve():
             raise InputError(f"--notebook {name}: another notebook has this name. Rename one.")
+    for path in found.values():
+        _check(path)
     return list(found.values())
+
+
+def _check(path: Path) -> None:
+    """Refuse a notebook that cannot be read, or that would overwrite the run's settings."""
+    import nbformat
+
+    try:
+        cells = nbformat.read(path, as_version=4).cells
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise InputError(f"{path} is not a notebook that can be read ({error}).") from None
+    if any("parameters" in cell.metadata.get("tags", ()) for cell in cells):
+        return
+    # With no such tag, papermill sets the values above the first cell.
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    for name in re.findall(r"^(\w+) *(?::[^=\n]+)?=(?!=)", code, re.MULTILINE):
+        if name in SETTING_NAMES:
+            raise InputError(
+                f"{path} sets {name} itself, and would ignore the run's. Give the cell that sets"
+                " it the tag 'parameters'."
+            )
 
 
 def execute_all(notebooks: Sequence[Path], run: Path, settings: Mapping[str, Any]) -> None:
@@ -66,7 +89,6 @@ def execute(
     source: Path, target: Path, settings: Mapping[str, Any], figures: Path, cwd: Path = Path()
 ) -> None:
     """Execute one notebook in this Python, whatever kernels the user has registered."""
-    import nbformat
     import papermill
     import zmq
     from ipykernel.kernelspec import get_kernel_dict
@@ -83,10 +105,6 @@ def execute(
             own = {"WORKBENCH_FIGURES": str(figures.absolute()), "MPLBACKEND": inline}
             await super().start_kernel(**options | {"env": os.environ | own, "cwd": cwd})
 
-    try:
-        nbformat.read(source, as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
-        raise InputError(f"{source} is not a notebook that can be read ({error}).") from None
     figures.mkdir(exist_ok=True)
     # It warns of each setting that a user's own notebook does not declare.
     logging.getLogger("papermill").setLevel(logging.ERROR)
