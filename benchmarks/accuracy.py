@@ -33,7 +33,7 @@ def ingredients(params: Path, assignments: Assignments = None) -> None:
     def report(title: str) -> None:
         first, hybrid, oracle = map(experiment.score, ("hmm", "hybrid", "oracle"))
         gain, p = 100 - 100 * hybrid.errors / first.errors, paired_test(first, hybrid).p_value
-        counts = first.errors, hybrid.errors, f"{gain:.0f}", f"{p:.4f}", oracle.errors
+        counts = first.errors, hybrid.errors, f"{gain:.0f}", f"{p:.2g}", oracle.errors
         print_row(title, *counts, first.total_words)
 
     report("the classifiers")

@@ -40,7 +40,7 @@ def errors(settings: dict[str, str], rows: list[str]) -> None:
             kept = [fold.discriminative_training().kept for fold in trained.folds()]
         print(
             f"{row:14} {score.errors:6} {score.wer:5.1f}% {1 - score.errors / baseline.errors:6.0%}"
-            f" {paired_test(baseline, score).p_value:7.4f} ",
+            f" {paired_test(baseline, score).p_value:7.2g} ",
             *kept,
             flush=True,
         )

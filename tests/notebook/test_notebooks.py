@@ -66,6 +66,16 @@ def test_papermill_stops_at_a_bad_parameter(given, message, tmp_path):
         papermill.execute_notebook(NOTEBOOKS[0], tmp_path / "out.ipynb", given)
 
 
+@pytest.mark.parametrize(("tagged", "message"), [(None, "overwrote"), (2, "had begun")])
+def test_papermill_stops_if_the_parameters_tag_is_gone_or_moved(tagged, message, tmp_path):
+    notebook = nbformat.read(NOTEBOOKS[0], 4)
+    del notebook.cells[3:]
+    for place, cell in enumerate(notebook.cells):
+        cell.metadata.tags = ["parameters"] * (place == tagged)
+    with pytest.raises(papermill.PapermillExecutionError, match=message):
+        papermill.execute_notebook(notebook, tmp_path / "out.ipynb", {"gamma": 0.5})
+
+
 @pytest.fixture(scope="module")
 def variants(small, small_rows, write_manifest, tmp_path_factory):
     """Settings that take the notebooks down their other branches, several at a time."""
@@ -135,6 +145,11 @@ def test_the_main_sequence_under_other_settings(name, variants, run_cells, shown
         assert any(isinstance(own, Picture) for own in shown)
         assert "<script>" not in page and "nan" not in page.replace("resonan", "")
     assert f"{Experiment(**settings).score('hybrid', 'test').errors} after" in page
+
+
+def test_two_test_speakers_get_no_verdict(small, run_cells, coarse):
+    page = run_cells(Lesson("06", small))
+    assert "Too few speakers" in page and "(p " not in page
 
 
 def test_tuning_notebooks_never_score_the_test_set(small, run_cells, coarse):

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import jiwer
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -106,6 +107,7 @@ def test_notebooks_and_the_report(cli, params, finished, write_notebook, tmp_pat
     page = (out / "report.html").read_text("utf-8")
     assert "{é} &lt;script&gt;" in page
     assert "<script" not in page
+    assert "Too few speakers" in page and "from chance" not in page
     assert page.index(f"{results(out)['test']['hybrid']['wer']:.1f}%") < page.index("gaussians")
     links = [link for link in re.findall(r'(?:src|href)="(.*?)"', page) if link[0] != "#"]
     shown = {base64.b64decode(link.removeprefix("data:image/svg+xml;base64,")) for link in links}
@@ -133,6 +135,22 @@ def test_the_users_notebooks_replace_the_shipped_ones(write_notebook, tmp_path, 
     assert find_notebooks(["3", "03", "training", "03_training.ipynb", str(own)]) == [own]
 
 
+def test_an_untagged_settings_cell_is_refused_before_any_work(cli, params):
+    notebook = nbformat.read(find_notebooks(["03"])[0], 4)
+    notebook.cells[1].metadata.tags = []
+    Path("notebooks").mkdir()
+    nbformat.write(notebook, "notebooks/03_training.ipynb")
+    result = cli("run", params, "--set", "gamma=0.5", code=2)
+    assert "03_training.ipynb sets corpus itself" in result.err
+    assert not result.out
+
+
+def test_dev_has_no_paired_test(finished):
+    dev, test = (results(finished)[split]["hybrid"].keys() for split in ("dev", "test"))
+    assert "difference" in dev
+    assert test - dev == {"difference_interval", "p_value", "resampled", "pairs"}
+
+
 def test_compare(cli, params, finished):
     cli("run", params, "--set", "gamma=0.5", "--no-notebooks", "--out", "sharp")
     out = cli("compare", finished, "sharp").out
@@ -140,6 +158,9 @@ def test_compare(cli, params, finished):
     first, second = (results(run)["test"]["hybrid"]["wer"] for run in (finished, "sharp"))
     row = re.findall(r"^hybrid, run 2 +(.*)", out, re.MULTILINE)[-1].split()
     assert (row[0], row[5]) == (f"{second:.1f}", f"{second - first:+.1f}")
+
+    assert [len(row.split()) for row in re.findall(r"^hybrid, run 2 +(.*)", out, re.M)] == [6, 10]
+    assert out.count("Too few speakers") == 1
 
     counts = Path("sharp/counts.json")
     counts.write_text(counts.read_text().replace("voice", "other"))

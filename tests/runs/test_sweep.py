@@ -1,9 +1,11 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from distributed import Client, Scheduler
@@ -16,7 +18,9 @@ from workbench.parallel import parallel_map
 from workbench.resources import packaged
 from workbench.runs.cluster import spread_over
 from workbench.runs.grid import read_grid
-from workbench.runs.sweep import Sweep
+from workbench.runs.results import summarise
+from workbench.runs.sweep import Point, Sweep
+from workbench.scoring.wer import Score
 
 GRID = "gamma: [1, 1e-2, 1e-4], ratio: [1:1, 3:4:3]"
 
@@ -92,6 +96,7 @@ def test_a_sweep_goes_on_past_a_failure_and_picks_on_dev(cli, sweep_file, quick)
     hybrid = table.query("system == 'hybrid'").set_index(["split", "gamma"])["errors"]
     for (split, gamma), errors in hybrid.items():
         assert errors == Experiment(**quick, gamma=gamma).score("hybrid", split).errors
+    assert set(table.dropna(subset="p_value")["split"]) == {"test"}
     best = hybrid["dev"].idxmin()
     assert set(table.query("best")["gamma"]) == {best}
     assert Parameters.of(read_settings(out / "best.yaml")) == Parameters.of(quick | {"gamma": best})
@@ -99,6 +104,39 @@ def test_a_sweep_goes_on_past_a_failure_and_picks_on_dev(cli, sweep_file, quick)
     cells = pd.read_csv(out / "figures" / "sweep-gamma-by-language_model.csv")["value"].dropna()
     wers = table.query("system == 'hybrid' and split == 'dev'")["wer"]
     assert cells.tolist() == pytest.approx(wers.tolist())
+
+
+def test_seeds_are_repeats_and_the_best_is_by_their_mean(sweep_file, tmp_path, monkeypatch):
+    errors = {(1, 0): 1, (1, 1): 9, (2, 0): 3, (2, 1): 5, (3, 0): 2}  # by gamma and seed
+
+    def evaluate(point, shared):
+        counts = np.array([[errors[tuple(point.varied.values())], 0, 0], [0, 0, 0]])
+        score = Score(("a", "b"), ("a", "b"), np.array([50, 50]), counts)
+        figures = {"dev": summarise({"hmm": score, "hybrid": score}, "dev")}
+        return {"figures": figures, "utterances": point.varied["seed"]}
+
+    monkeypatch.setattr(Point, "evaluate", evaluate)
+    out = tmp_path / "seeds"
+    sweep = Sweep(read_grid(sweep_file("gamma: [1, 2, 3], seed: [0, 1]"), {}), out, False, ())
+    sweep.evaluate()
+    overview = sweep.overview()
+    assert "Best by the mean: gamma=2\n" in overview
+    assert re.search(r"gamma=2 +4.0 +1.4 +3.0 to 5.0 +2\n", overview)
+    assert "seed=" not in overview and "same utterances" not in overview
+
+    sweep.save()
+    assert read_settings(out / "best.yaml").keys() == sweep.base.keys() | {"gamma"}
+    assert [path.name for path in (out / "figures").glob("*.svg")] == ["sweep-gamma-dev.svg"]
+    curves = pd.read_csv(out / "figures" / "sweep-gamma-dev.csv")
+    assert curves.query("series == 'hybrid'")["y"].tolist() == [5, 4, 2]
+
+
+def test_a_sweep_over_seeds_alone_names_no_winner(cli, sweep_file, quick):
+    out = cli("sweep", sweep_file("seed: [0, 1]")).out
+    rates = [Experiment(**quick, seed=seed).score("hybrid", "dev").wer for seed in (0, 1)]
+    assert re.search(rf"^hybrid +{np.mean(rates):.1f} +{np.std(rates, ddof=1):.1f} ", out, re.M)
+    assert "Best" not in out
+    assert not list(Path("sweeps/study/figures").iterdir())
 
 
 def test_a_killed_sweep_resumes_without_the_stage_cache(

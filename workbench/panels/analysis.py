@@ -17,13 +17,14 @@ from workbench.plots import errors as plots
 from workbench.plots import style
 from workbench.records.corpus import Words
 from workbench.scoring.edits import align_words
-from workbench.scoring.wer import paired_test
+from workbench.scoring.wer import Score, interval_text, paired_test, verdict
 
 Pair = tuple[str | None, str | None]
 
 _EVERYONE, _GAP = "everyone", "∅"
 _KINDS = ("all", "substitutions", "deletions", "insertions")
 _LINE = '<i style="display:inline-block;width:4.5em;opacity:.7">{}</i>{}'
+_UNTESTED = "The weights were tuned on dev, so only the test set has a paired test."
 _CHANGES, _CONFUSED, _TRIED = 4, 12, 15
 
 
@@ -45,7 +46,8 @@ def results(lesson: Lesson) -> None:
             "set": split,
             "system": system,
             "WER (%)": round((score := experiment.score(system, split)).wer, 1),
-            "95% interval": "{:.1f} to {:.1f}".format(*score.interval),
+            "95% interval": interval_text(score.interval),
+            "over": f"{score.sample_size} {score.unit}",
             "words": score.total_words,
             "substituted": score.substitutions,
             "deleted": score.deletions,
@@ -124,15 +126,16 @@ def _draw_comparison(experiment: Experiment, system: int, baseline: int, split: 
     right.plot(before, after, "o", color=style.SYSTEM_COLOURS[new], markersize=7, alpha=0.75)
     right.set(title="Each speaker", xlabel=f"{old} WER (%)", ylabel=f"{new} WER (%)")
     right.text(0.97, 0.04, f"{new} is better", ha="right", transform=right.transAxes)
-
-    test = paired_test(scores[old], scores[new])
-    verdict = "is unlikely to be chance" if test.p_value < 0.05 else "could well be chance"
-    note = (
-        f"{new} minus {old}: {test.difference:+.1f} points (95% interval {test.interval[0]:+.1f} to"
-        f" {test.interval[1]:+.1f}). Resampling {test.unit} gives p = {test.p_value:.2g}, so the"
-        f" difference {verdict}."
+    change = f"{new} minus {old}: {scores[new].wer - scores[old].wer:+.1f} points."
+    return View(
+        figure, [change, _UNTESTED if split == "dev" else _tested(scores[old], scores[new])]
     )
-    return View(figure, [note])
+
+
+def _tested(baseline: Score, other: Score) -> str:
+    test = paired_test(baseline, other)
+    interval = f"Its 95% interval is {interval_text(test.interval, '+.1f')}. "
+    return interval * bool(test.interval) + verdict(test.p_value, test.sample_size, test.unit)
 
 
 def _outcomes(experiment: Experiment, system: str, split: str, speaker: str) -> list[_Outcome]:
@@ -245,7 +248,7 @@ def _draw_history(lesson: Lesson, experiment: Experiment, order: str) -> View:
     rows = [
         {"trial": number, "settings": label}
         | {f"{system} (%)": round(own["wer"], 1) for system, own in figures.items()}
-        | {"95% interval": "{:.1f} to {:.1f}".format(*figures["hybrid"]["interval"])}
+        | {"95% interval": interval_text(figures["hybrid"]["interval"])}
         for number, (label, figures) in shown
     ]
     if len(shown) == 1:

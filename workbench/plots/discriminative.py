@@ -13,6 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from workbench.discriminative.mce import Loss
 from workbench.discriminative.training import Training
 from workbench.plots import style
+from workbench.plots.errors import limits
 from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis
 from workbench.records.lattice import NULL, Lattice
 
@@ -54,7 +55,7 @@ def dev_wer(training: Training, name: str, *, ax: Axes | None = None) -> Axes:
     """The WER of each pass with its 95% interval, and a ring round the model that is kept."""
     scores = [own.dev for own in training.passes]
     ax = by_pass([own.wer for own in scores], name, "dev WER (%), 95% interval", ax=ax)
-    low, high = np.transpose([own.interval for own in scores])
+    low, high = limits([own.interval for own in scores])
     ax.fill_between(range(len(scores)), low, high, color=COLOURS[name], alpha=0.1, linewidth=0)
     ring: dict = {"markersize": 11, "fillstyle": "none", "color": style.INK, "label": "kept"}
     ax.plot(training.kept, scores[training.kept].wer, "o", **ring)

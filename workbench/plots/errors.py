@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from workbench.plots import style
-from workbench.scoring.wer import Score
+from workbench.scoring.wer import Score, interval_text
 
 _LONGEST_LABEL = 48
 
@@ -19,13 +19,14 @@ def wer_bars(
     ax, places = style.axes(ax, 0.9 + 0.4 * len(scores)), range(len(scores))
     colours = colours or [style.SYSTEM_COLOURS.get(name, style.BLUE) for name in scores]
     ax.barh(places, [score.wer for score in scores.values()], 0.62, color=colours, label="_WER")
-    lows, highs = np.transpose([score.interval for score in scores.values()])
+    lows, highs = limits([score.interval for score in scores.values()])
     ax.hlines(places, lows, highs, style.INK, linewidth=1.2, label="_95% interval")
+    ends = np.fmax(highs, [score.wer for score in scores.values()])
     for place, score in enumerate(scores.values()):
-        figures = "  {:.1f} ({:.1f} to {:.1f})".format(score.wer, *score.interval)
-        ax.text(max(score.wer, *score.interval), place, figures, va="center", in_layout=False)
+        figures = f"  {score.wer:.1f} ({interval_text(score.interval)})"
+        ax.text(ends[place], place, figures, va="center", in_layout=False)
     style.name_ticks(ax.yaxis, [shortened(name) for name in scores])
-    ax.set(xlim=(0, max(1, 1.45 * highs.max())), ylim=(len(scores) - 0.5, -0.5))
+    ax.set(xlim=(0, max(1, 1.45 * ends.max())), ylim=(len(scores) - 0.5, -0.5))
     ax.set_xlabel("WER (%), with its 95% interval")
     ax.locator_params("x", nbins=5)
     return ax
@@ -39,7 +40,7 @@ def wer_curve(
     for system, own in scores.items():
         colour = style.SYSTEM_COLOURS.get(system, style.BLUE)
         ax.plot(places, [score.wer for score in own], "o-", color=colour, label=system)
-    lows, highs = np.transpose([score.interval for score in own])
+    lows, highs = limits([score.interval for score in own])
     ax.vlines(places, lows, highs, colour, linewidth=7, alpha=0.25, label="95% interval")
     style.name_ticks(ax.xaxis, names)
     ax.set(ylabel="dev WER (%)", ylim=(0, None), xlim=(-0.4, len(names) - 0.6))
@@ -53,7 +54,7 @@ def trials(tried: Mapping[int, Mapping[str, Any]], *, ax: Axes | None = None) ->
     for system, marker in (("hmm", "s"), ("hybrid", "o")):
         rates, colour = [own[system]["wer"] for own in tried.values()], style.SYSTEM_COLOURS[system]
         ax.plot(places, rates, marker, color=colour, markersize=7, label=system)
-    lows, highs = np.transpose([own["hybrid"]["interval"] for own in tried.values()])
+    lows, highs = limits([own["hybrid"]["interval"] for own in tried.values()])
     ax.vlines(places, lows, highs, colour, linewidth=7, alpha=0.25, label="95% interval")
     style.name_ticks(ax.xaxis, list(tried))
     ax.set(xlabel="trial", ylabel="dev WER (%)", ylim=(0, None), xlim=(-0.5, len(tried) - 0.5))
@@ -70,6 +71,11 @@ def commonest(counts: Sequence[tuple[str, int]], most: int = 12, *, ax: Axes | N
     ax.set(xlabel="times", ylim=(most - 0.5, -0.5), xlim=(0, None if shown else 1))
     ax.locator_params("x", integer=True, nbins=5)
     return ax
+
+
+def limits(intervals: Sequence[Sequence[float] | None]) -> np.ndarray:
+    """The lower ends and the upper ends. A missing interval has NaNs, which are not drawn."""
+    return np.transpose([interval or (np.nan, np.nan) for interval in intervals])
 
 
 def shortened(label: str) -> str:

@@ -12,11 +12,17 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
 from workbench.plots import style
+from workbench.scoring.permutation import FEWEST_UNITS
+from workbench.scoring.wer import interval_text, p_text
 
 
 @dataclass(frozen=True, eq=False)
 class SweepTable:
-    """``results.csv``. The grid's values stay text, since ``1:1`` and ``auto`` are among them."""
+    """``results.csv``. The grid's values stay text, since ``1:1`` and ``auto`` are among them.
+
+    A sweep over seeds keeps one row for each choice of the other settings. Its ``wer`` is the mean,
+    and its ``wer_low`` and ``wer_high`` are one standard deviation to either side.
+    """
 
     rows: pd.DataFrame
     varied: list[str]
@@ -26,7 +32,17 @@ class SweepTable:
         columns = list(pd.read_csv(path, nrows=0))
         varied = columns[1 : columns.index("split")]
         text = dict.fromkeys(varied, str)
-        return cls(pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""]), varied)
+        rows = pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
+        if "wer_mean" in rows:
+            varied.remove("seed")
+            rows = rows[~rows.duplicated([*varied, "split", "system"]) | rows["failure"].notna()]
+            mean, deviation = rows["wer_mean"], rows["wer_sd"]
+            rows = rows.assign(wer=mean, wer_low=mean - deviation, wer_high=mean + deviation)
+        return cls(rows, varied)
+
+    @property
+    def over_seeds(self) -> bool:
+        return "wer_mean" in self.rows
 
     @property
     def best(self) -> pd.Series:
@@ -36,20 +52,15 @@ class SweepTable:
     def ranking(self) -> list[dict[str, str]]:
         """The hybrid at each point, best first, as text."""
         rows = self.through_best(*self.varied).query("system == 'hybrid'")
+        rows = rows.sort_values(["best", "wer"], ascending=[False, True])
+        cells = _seed_cells if self.over_seeds else _point_cells
         return [
-            {
-                **{name: row[name] for name in self.varied},
-                "WER (%)": f"{row['wer']:.1f}",
-                "95% interval": f"{row['wer_low']:.1f} to {row['wer_high']:.1f}",
-                "errors": f"{row['errors']:.0f}/{row['words']:.0f}",
-                "change": f"{row['difference']:+.1f}",
-                "p": f"{row['p_value']:.3f}",
-            }
-            for _, row in rows.sort_values("wer", kind="stable").iterrows()
+            {name: row[name] for name in self.varied} | cells(row) for _, row in rows.iterrows()
         ]
 
     def failures(self) -> list[dict[str, str]]:
-        return self.rows.dropna(subset="failure")[[*self.varied, "failure"]].to_dict("records")
+        names = [*self.varied, *["seed"] * self.over_seeds, "failure"]
+        return self.rows.dropna(subset="failure")[names].to_dict("records")
 
     def through_best(self, *free: str, split: str | None = None) -> pd.DataFrame:
         """One set's rows where every setting but these is the winner's."""
@@ -63,14 +74,15 @@ class SweepTable:
     def held(self, *free: str) -> str:
         """The settings that ``through_best`` holds fixed, for a title."""
         fixed = [f"{name}={_short(self.best[name])}" for name in self.varied if name not in free]
-        return f", at {', '.join(fixed)}" if fixed else ""
+        at = f", at {', '.join(fixed)}" if fixed else ""
+        return at + ", mean over seeds" * self.over_seeds
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         return combinations(self.varied, 2)
 
 
 def wer_curves(table: SweepTable, name: str, split: str, ax: Axes | None = None) -> Axes:
-    """Each system's WER against one setting, with the hybrid's interval."""
+    """Each system's WER against one setting, with the hybrid's interval or spread."""
     ax, values = style.axes(ax, height=3.6), table.values(name)
     numbers = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy()
     numeric = bool(np.isfinite(numbers).all())
@@ -81,8 +93,9 @@ def wer_curves(table: SweepTable, name: str, split: str, ax: Axes | None = None)
         colour = style.SYSTEM_COLOURS[str(system)]
         ax.plot(own["x"], own["wer"], "o-", color=colour, label=system)
         if system == "hybrid":
-            ax.vlines(own["x"], own["wer_low"], own["wer_high"], colour, lw=7, alpha=0.2,
-                      label="hybrid's 95% interval")  # fmt: skip
+            spread = "± 1 SD over seeds" if table.over_seeds else "95% interval"
+            band: dict = {"linewidth": 7, "alpha": 0.2, "label": f"hybrid's {spread}"}
+            ax.vlines(own["x"], own["wer_low"], own["wer_high"], colour, **band)
             best = own[own["best"]]
             ax.plot(best["x"], best["wer"], "o", ms=12, mfc="none", mec=style.INK, label="best")
     if not numeric:
@@ -110,6 +123,29 @@ def wer_map(table: SweepTable, across: str, down: str, ax: Axes | None = None) -
     ax.set(xlabel=across, ylabel=down)
     ax.set_title(f"Hybrid WER (%), {table.best['split']}{table.held(across, down)}")
     return ax
+
+
+def _point_cells(row: pd.Series) -> dict[str, str]:
+    cells = {
+        "WER (%)": f"{row['wer']:.1f}",
+        "95% interval": interval_text(row[["wer_low", "wer_high"]].dropna().tolist()),
+        "over": f"{row['sample_size']:.0f} {row['unit']}",
+        "errors": f"{row['errors']:.0f}/{row['words']:.0f}",
+        "change": f"{row['difference']:+.1f}",
+    }
+    if row["split"] == "dev":
+        return cells
+    if row["sample_size"] < FEWEST_UNITS:
+        return cells | {"p": f"too few {row['unit']} to reach 0.05"}
+    return cells | {"p": p_text(row["p_value"])}
+
+
+def _seed_cells(row: pd.Series) -> dict[str, str]:
+    return {
+        "mean WER (%)": f"{row['wer_mean']:.1f}",
+        "SD": f"{row['wer_sd']:.1f}" if row["seeds"] > 1 else "",
+        "seeds": f"{row['seeds']:.0f}",
+    }
 
 
 def _short(value: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from workbench.experiment.settings_file import read_mapping, setting_text
 from workbench.runs.results import (
+    ROLES,
     SPLITS,
     compared,
     read_scores,
@@ -13,8 +14,6 @@ from workbench.runs.results import (
 )
 from workbench.runs.terminal import aligned
 from workbench.scoring.wer import Score
-
-_ROLES = ("hmm", "classifier alone", "hybrid", "oracle")
 
 
 def compare_runs(runs: Sequence[Path]) -> str:
@@ -40,16 +39,19 @@ def compare_runs(runs: Sequence[Path]) -> str:
         first, baselines = next(iter(present.items()))
         unpaired = [label for label, own in present.items() if not _pair(baselines[0], own[0])]
         summaries = {}
-        for place, role in enumerate(_ROLES):
+        for place, role in enumerate(ROLES):
             for label, own in present.items():
                 paired = label != first and label not in unpaired
-                test = compared(baselines[place], own[place]) if paired else {}
+                test = compared(baselines[place], own[place], split) if paired else {}
                 summaries[f"{role}, {label}"] = own[place].summary() | test
         title = split_title(split, all(own.get("folds") for own in settings))
         parts.append(wer_table(title, summaries, first))
+        if absent := [label for label in labels if label not in present]:
+            parts.append(f"No {split} set in {', '.join(absent)}.")
         if unpaired:
             others = ", ".join(unpaired)
-            parts.append(f"No paired test for {others}: the {split} utterances are not {first}'s.")
+            missing = "difference" if split == "dev" else "paired test"
+            parts.append(f"No {missing} for {others}: the {split} utterances are not {first}'s.")
     return "\n\n".join(parts)
 
 

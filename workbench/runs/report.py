@@ -13,7 +13,8 @@ import jinja2
 from workbench.experiment.parameters import Parameters
 from workbench.experiment.settings_file import setting_text
 from workbench.plots.style import SYSTEM_COLOURS
-from workbench.runs.results import split_title, wer_cells
+from workbench.runs.results import caveats, split_title, wer_cells
+from workbench.scoring.wer import verdict
 
 _SYSTEM_NAMES = {
     "hmm": "First pass", "svm": "SVM alone", "rvm": "RVM alone", "custom": "Classifier alone",
@@ -36,7 +37,8 @@ def write_report(
     sets = {
         split_title(split, folds): results[split] for split in ("test", "dev") if results[split]
     }
-    highs = [own["interval"][1] for figures in sets.values() for own in figures.values()]
+    summaries = [summary for figures in sets.values() for summary in figures.values()]
+    highs = [max(summary["interval"] or [summary["wer"]]) for summary in summaries]
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
@@ -50,6 +52,8 @@ def write_report(
         sets=sets,
         widest=max(*highs, 1.0),
         cells=wer_cells,
+        verdict=verdict,
+        caveats=caveats(summaries),
         system_names=_SYSTEM_NAMES,
         colours=SYSTEM_COLOURS,
         settings={name: setting_text(value) for name, value in settings.items()},

@@ -3,7 +3,7 @@
 import json
 import platform
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,14 +13,20 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.formats.text import read_text
 from workbench.runs.terminal import aligned
-from workbench.scoring.wer import Score, paired_test
+from workbench.scoring.permutation import FEWEST_UNITS
+from workbench.scoring.wer import Score, interval_text, p_text, paired_test, too_few
 
 if TYPE_CHECKING:
     from workbench.experiment.experiment import Experiment
 
 FORMAT_VERSION = 1
 SPLITS = ("dev", "test")
+ROLES = ("hmm", "classifier alone", "hybrid", "oracle")
 _LIBRARIES = ("speech-workbench", "numpy", "scipy", "numba", "scikit-learn", "soundfile", "soxr")
+_BY_UTTERANCE = (
+    "Fewer than two speakers are named, so the statistics go by utterance and say nothing of"
+    " other speakers."
+)
 
 Scores = dict[str, dict[str, Score]]
 """By split, then by system."""
@@ -35,21 +41,25 @@ def score_systems(experiment: "Experiment", splits: Sequence[str]) -> Scores:
     }
 
 
-def summarise(scores: Mapping[str, Score]) -> Summaries:
-    """Counts and WER, and for the second passes the paired test against the first."""
+def summarise(scores: Mapping[str, Score], split: str = "test") -> Summaries:
+    """Counts and WER, and for the second passes the comparison with the first."""
     summaries = {system: score.summary() for system, score in scores.items()}
     for system in scores.keys() - {"hmm", "oracle"}:
-        summaries[system] |= compared(scores["hmm"], scores[system])
+        summaries[system] |= compared(scores["hmm"], scores[system], split)
     return summaries
 
 
-def compared(baseline: Score, other: Score) -> dict[str, Any]:
+def compared(baseline: Score, other: Score, split: str) -> dict[str, Any]:
+    """Weights are tuned on dev, so a test there would flatter them."""
+    if split == "dev":
+        return {"difference": other.wer - baseline.wer}
     test = paired_test(baseline, other)
     return {
         "difference": test.difference,
-        "difference_interval": list(test.interval),
+        "difference_interval": test.interval and list(test.interval),
         "p_value": test.p_value,
         "resampled": test.unit,
+        "pairs": test.sample_size,
     }
 
 
@@ -62,7 +72,7 @@ def results_of(experiment: "Experiment", scores: Scores) -> dict[str, Any]:
         seconds[described(stage)] += own
     return {
         "format": FORMAT_VERSION,
-        **{split: summarise(scores.get(split, {})) for split in SPLITS},
+        **{split: summarise(scores.get(split, {}), split) for split in SPLITS},
         "notes": notes,
         "seconds": {stage: round(own, 3) for stage, own in seconds.items()},
         "versions": {
@@ -93,17 +103,35 @@ def read_scores(run: Path) -> Scores:
             " `workbench run` wrote."
         )
     try:
-        if (version := json.loads(read_text(run / "results.json"))["format"]) <= FORMAT_VERSION:
-            return {
-                split: {system: _score(*columns) for system, columns in by_system.items()}
-                for split, by_system in json.loads(read_text(run / "counts.json")).items()
-            }
+        results = json.loads(read_text(run / "results.json"))
+        if (version := results["format"]) <= FORMAT_VERSION:
+            return _scores_in(json.loads(read_text(run / "counts.json")), results)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{run} has damaged results ({error}). Run it again.") from None
     raise InputError(
         f"{run} has format version {version}, and this workbench reads up to version"
         f" {FORMAT_VERSION}. Upgrade the workbench to open it."
     )
+
+
+def _scores_in(counts: Mapping[str, Any], results: Mapping[str, Any]) -> Scores:
+    """The counts of every set and system that the results have, in the order of ``ROLES``."""
+    scores: Scores = {}
+    for split in SPLITS:
+        if split == "dev" and not results[split]:
+            continue  # imported lists may be of the test set alone
+        alone = results[split].keys() - set(ROLES)
+        if len(alone) != 1 or len(results[split]) != len(ROLES):
+            raise ValueError(f"results.json lacks a system of the {split} set")
+        scores[split] = {}
+        for system in (role if role in results[split] else min(alone) for role in ROLES):
+            if system not in counts.get(split, {}):
+                raise ValueError(f"counts.json lacks {system} on the {split} set")
+            score = scores[split][system] = _score(*counts[split][system])
+            figures = results[split][system]
+            if (score.errors, score.total_words) != (figures["errors"], figures["words"]):
+                raise ValueError(f"counts.json and results.json differ for {system} on {split}")
+    return scores
 
 
 def _score(ids: list[str], speakers: list[str], words: list[int], counts: list[Any]) -> Score:
@@ -116,19 +144,33 @@ def split_title(split: str, folds: int) -> str:
 
 
 def wer_cells(summary: Mapping[str, Any]) -> list[str]:
-    """WER, its interval, errors, and where there is a paired test its change and p."""
+    """WER, its interval and errors; then any change, with the paired test's interval and p."""
     cells = [
         f"{summary['wer']:.1f}",
-        "{:.1f} to {:.1f}".format(*summary["interval"]),
+        interval_text(summary["interval"]),
         f"{summary['errors']}/{summary['words']}",
+        f"{summary['difference']:+.1f}" if "difference" in summary else "",
     ]
     if "p_value" not in summary:
-        return [*cells, "", "", ""]
-    change = "{:+.1f} to {:+.1f}".format(*summary["difference_interval"])
-    p_value = f"{summary['p_value']:.3f}" if summary["p_value"] >= 0.001 else "<0.001"
-    return [*cells, f"{summary['difference']:+.1f}", change, p_value]
+        return [*cells, "", ""]
+    interval = interval_text(summary["difference_interval"], "+.1f")
+    return [*cells, interval, p_text(summary["p_value"])]
 
 
 def wer_table(title: str, summaries: Summaries, baseline: str = "hmm") -> str:
     header = [title, "WER %", "95% interval", "errors", f"vs {baseline}", "95% interval", "p"]
-    return aligned([header, *([name, *wer_cells(own)] for name, own in summaries.items())])
+    rows = [[name, *wer_cells(summary)] for name, summary in summaries.items()]
+    if not any("p_value" in summary for summary in summaries.values()):
+        header[-2:] = "", ""
+    return "\n".join([aligned([header, *rows]), *caveats(summaries.values())])
+
+
+def caveats(summaries: Iterable[Mapping[str, Any]]) -> list[str]:
+    """What these intervals and tests cannot show."""
+    notes = []
+    for summary in summaries:
+        if summary["unit"] == "utterances":
+            notes.append(_BY_UTTERANCE)
+        if "p_value" in summary and summary["pairs"] < FEWEST_UNITS:
+            notes.append(too_few(summary["pairs"], summary["resampled"]))
+    return list(dict.fromkeys(notes))

@@ -22,6 +22,7 @@ from workbench.runs.grid import Grid, point_text
 from workbench.runs.notebooks import execute
 from workbench.runs.results import score_systems, split_title, summarise, wer_table
 from workbench.runs.run import Run
+from workbench.runs.seeds import Repeats, seed_table, spread
 from workbench.runs.terminal import say
 
 SWEEP_FILES = ("results.csv", "best.yaml", "comparison.ipynb", "figures")
@@ -65,7 +66,7 @@ class Point:
                 Run.of(experiment).save(self.run_folder, self.notebooks)
         inputs = tuple(sorted(trace.inputs))
         return {
-            "figures": {split: summarise(own) for split, own in scores.items()},
+            "figures": {split: summarise(own, split) for split, own in scores.items()},
             "utterances": digest(scores[self.judged_on]["hmm"].ids),
             "inputs": inputs,
             "key": _key(experiment, inputs),
@@ -91,6 +92,8 @@ class Sweep:
             for own in grid.points()
         ]
         self.records: dict[Point, Record] = {}
+        self.base = grid.base
+        self.over_seeds = len(grid.axes.get("seed", ())) > 1
 
     def evaluate(self, cluster: Any = None) -> None:
         """Here, each point in turn has all the cores. A Dask client takes many at once."""
@@ -124,53 +127,89 @@ class Sweep:
                 outcome = f"hybrid WER {self._hybrid(point)['wer']:.1f}%"
             say(f"[{len(self.records)}/{len(self.points)}] {point_text(point.varied)}: {outcome}")
 
-    def ranking(self) -> list[Point]:
-        """The points that worked, by the hybrid's WER. Of equals, the first in the grid leads."""
-        working = [point for point in self.points if self.records[point]["figures"]]
-        if not working:
+    def ranking(self) -> list[list[Point]]:
+        """Each choice of settings as its points that worked, one for each seed.
+
+        The lowest mean of the hybrid's WER leads, and of equals the first in the grid. A choice
+        that failed at some seed follows the others, since its mean may lack its worst.
+        """
+        choices: dict[str, list[Point]] = {}
+        for point in self.points:
+            if self.records[point]["figures"]:
+                choices.setdefault(self._label(point), []).append(point)
+        if not choices:
             raise InputError(f"Every point failed. {self.records[self.points[0]]['failure']}")
-        return sorted(working, key=lambda point: self._hybrid(point)["wer"])
+        return sorted(
+            choices.values(),
+            key=lambda points: (-len(points), spread(list(map(self._hybrid, points)))["wer_mean"]),
+        )
 
     def overview(self) -> str:
-        """The ten best points, then the winner's systems."""
+        """The ten best choices, then the winner's systems."""
         ranking = self.ranking()
-        best = ranking[0]
-        title = split_title(best.judged_on, best.judged_on == "test")
-        leaders = {point_text(point.varied): self._hybrid(point) for point in ranking[:10]}
-        parts = [wer_table(f"hybrid, {title}", leaders), f"Best: {point_text(best.varied)}"]
-        for split, figures in self.records[best]["figures"].items():
-            parts.append(wer_table(split_title(split, best.judged_on == "test"), figures))
-        if len({self.records[point]["utterances"] for point in ranking}) > 1:
+        best, folds = ranking[0], ranking[0][0].judged_on == "test"
+        leaders = {self._label(p[0]): list(map(self._hybrid, p)) for p in ranking[:10]}
+        parts = [self._text(f"hybrid, {split_title(best[0].judged_on, folds)}", leaders)]
+        if self._choice(best[0]):
+            parts.append(f"Best{' by the mean' * self.over_seeds}: {self._label(best[0])}")
+        for split in self.records[best[0]]["figures"]:
+            parts.append(self._text(split_title(split, folds), self._systems(best, split)))
+        if folds and len(ranking) > 1:
+            parts.append("Note: These folds also chose the winner, so its figures are optimistic.")
+        working = [point for points in ranking for point in points]
+        # A seed may draw other dev speakers, and then does so for every choice alike.
+        sets = {(p.varied.get("seed"), self.records[p]["utterances"]) for p in working}
+        if len(sets) > len(dict(sets)):
             parts.append("Note: The points were not all scored on the same utterances.")
-        if failed := len(self.points) - len(ranking):
+        if failed := len(self.points) - len(working):
             parts.append(f"Note: {failed} of {len(self.points)} points failed. See results.csv.")
         return "\n\n".join(parts)
 
     def table(self) -> pd.DataFrame:
         """A row for each point, set and system, or one that says why the point failed."""
-        best, rows = self.ranking()[0], []
+        ranking, rows = self.ranking(), []
+        repeats = {point: points for points in ranking for point in points}
         for number, point in enumerate(self.points, start=1):
             record = self.records[point]
             head = {"point": number} | {n: setting_text(v) for n, v in point.varied.items()}
-            tail = {"best": point is best, "failure": record.get("failure")}
+            tail = {"best": point in ranking[0], "failure": record.get("failure")}
             if "failure" in record:
                 rows.append(head | tail)
             elif point.notebooks:
                 tail["run"] = f"runs/{point.name}"
             for split, figures in record["figures"].items():
                 title = split_title(split, point.judged_on == "test")
-                for system, own in figures.items():
-                    rows.append(head | {"split": title, "system": system} | _cells(own) | tail)
+                for system, summaries in self._systems(repeats[point], split).items():
+                    cells = _cells(figures[system]) | (spread(summaries) if self.over_seeds else {})
+                    rows.append(head | {"split": title, "system": system} | cells | tail)
         fullest = max(rows, key=len)
         table = pd.DataFrame(rows, columns=list(fullest))
-        return table.astype(dict.fromkeys(_COUNTS, "Int64")).round(6)
+        whole = table.columns.intersection([*_COUNTS, "sample_size", "seeds"])
+        return table.astype(dict.fromkeys(whole, "Int64")).round(6)
 
     def save(self) -> None:
         with self.folder.draft() as draft:
             write_table(draft / "results.csv", self.table())
-            write_settings(draft / "best.yaml", self.ranking()[0].settings)
+            write_settings(draft / "best.yaml", self.base | self._choice(self.ranking()[0][0]))
             source = Path(__file__).with_name("comparison.ipynb")
             execute(source, draft / source.name, {}, draft / "figures", cwd=draft)
+
+    def _choice(self, point: Point) -> dict[str, Any]:
+        """The grid's settings at a point. Seeds are repeats of a choice, and no part of it."""
+        return {n: v for n, v in point.varied.items() if not (self.over_seeds and n == "seed")}
+
+    def _label(self, point: Point) -> str:
+        return point_text(self._choice(point)) or "the base settings"
+
+    def _systems(self, points: Sequence[Point], split: str) -> Repeats:
+        """Each system's figures at these points."""
+        figures = [self.records[point]["figures"][split] for point in points]
+        return {system: [at_seed[system] for at_seed in figures] for system in figures[0]}
+
+    def _text(self, title: str, rows: Repeats) -> str:
+        if self.over_seeds:
+            return seed_table(title, rows)
+        return wer_table(title, {name: summary for name, (summary,) in rows.items()})
 
     def _hybrid(self, point: Point) -> dict[str, Any]:
         return self.records[point]["figures"][point.judged_on]["hybrid"]
@@ -186,6 +225,6 @@ def _key(experiment: Experiment, inputs: tuple[str, ...]) -> str:
 def _cells(summary: dict[str, Any]) -> dict[str, Any]:
     return {
         **{name: summary[name] for name in (*_COUNTS, "wer")},
-        **dict(zip(("wer_low", "wer_high"), summary["interval"], strict=True)),
-        **{name: summary.get(name) for name in ("difference", "p_value")},
+        **dict(zip(("wer_low", "wer_high"), summary["interval"] or (None, None), strict=True)),
+        **{name: summary.get(name) for name in ("difference", "p_value", "unit", "sample_size")},
     }

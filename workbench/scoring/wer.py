@@ -1,4 +1,4 @@
-"""Word error rates, with bootstrap intervals and a paired test (Bisani and Ney, 2004)."""
+"""Word error rates, with intervals and a paired test over speakers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,15 +6,14 @@ from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from workbench.errors import InputError
 from workbench.records.corpus import Utterance, Words
 from workbench.scoring.edits import count_errors
+from workbench.scoring.intervals import difference_interval, rate_interval
+from workbench.scoring.permutation import FEWEST_UNITS, LEVEL, sign_flip_p_value
 
-MIN_SPEAKERS = 8
-"""With fewer, the bootstrap draws utterances."""
-RESAMPLES = 10_000
+_LEAST_P = 0.001
 
 Unit = Literal["speakers", "utterances"]
 
@@ -57,14 +56,26 @@ class Score:
 
     @property
     def unit(self) -> Unit:
-        """What the bootstrap draws. One speaker's errors are not independent of each other."""
-        speakers = set(self.speakers)
-        return "utterances" if None in speakers or len(speakers) < MIN_SPEAKERS else "speakers"
+        """What is taken as independent. One speaker's errors are not."""
+        return "speakers" if len(set(self.speakers) - {None}) > 1 else "utterances"
+
+    @property
+    def sample_size(self) -> int:
+        """The number of units. Unnamed utterances may all be one person's, and count as one."""
+        return len(set(self._unit_names))
 
     @cached_property
-    def interval(self) -> tuple[float, float]:
-        """The 95% interval of the WER."""
-        return _interval(*_bootstrap(self, self.counts.sum(axis=1)))
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval of the WER. One utterance has none."""
+        if self.sample_size < 2:
+            return None
+        low, high = rate_interval(self._evidence(self.counts.sum(1)), self._evidence(self.words))
+        return 100 * low, 100 * high
+
+    def by_unit(self, values: np.ndarray) -> np.ndarray:
+        """Sum a count for each utterance into one for each unit."""
+        units = np.unique(self._unit_names, return_inverse=True)[1]
+        return np.bincount(units, values).astype(np.int64)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -74,12 +85,21 @@ class Score:
             "deletions": self.deletions,
             "insertions": self.insertions,
             "wer": self.wer,
-            "interval": list(self.interval),
+            "interval": self.interval and list(self.interval),
+            "unit": self.unit,
+            "sample_size": self.sample_size,
         }
 
     def __str__(self) -> str:
-        low, high = self.interval
-        return f"{self.wer:.1f}% ({low:.1f} to {high:.1f}), {self.errors}/{self.total_words}"
+        return f"{self.wer:.1f}% ({interval_text(self.interval)}), {self.errors}/{self.total_words}"
+
+    @property
+    def _unit_names(self) -> Sequence[str]:
+        return [name or "" for name in self.speakers] if self.unit == "speakers" else self.ids
+
+    def _evidence(self, values: np.ndarray) -> np.ndarray:
+        """Folds can share dev utterances, and scoring one again adds no new words."""
+        return self.by_unit(values) * len(set(self.ids)) / len(self.ids)
 
 
 @dataclass(frozen=True)
@@ -88,10 +108,11 @@ class PairedTest:
 
     difference: float
     """In WER points, the other system minus the baseline."""
-    interval: tuple[float, float]
+    interval: tuple[float, float] | None
     p_value: float
-    """Two-sided."""
+    """Two-sided and exact."""
     unit: Unit
+    sample_size: int
 
 
 def score(
@@ -110,46 +131,54 @@ def score(
 
 
 def paired_test(baseline: Score, other: Score) -> PairedTest:
-    """Resample both systems' errors together, so that hard speakers cancel out."""
+    """A permutation test that swaps the two systems' errors, speaker by speaker."""
     if sorted(baseline.ids) != sorted(other.ids):
         raise InputError("A paired test needs two systems scored on the same utterances.")
-    # Folds can share dev utterances, so an id may come more than once.
-    mine, theirs = (np.argsort(own.ids, kind="stable") for own in (baseline, other))
-    extra = -baseline.counts.sum(axis=1)
-    extra[mine] += other.counts.sum(axis=1)[theirs]
-    rates, units = _bootstrap(baseline, extra)
-    # A draw of exactly zero counts against a difference, and so does the sample itself.
-    tail = (min(np.sum(rates <= 0), np.sum(rates >= 0)) + 1) / (RESAMPLES + 1)
-    p_value = 1.0 if units < 2 else 2 * stdtr(units - 1, ndtri(min(tail, 0.5)) / _shortfall(units))
+    labelled = baseline if baseline.unit == "speakers" else other
+    extra = _errors_in_order(other, labelled.ids) - _errors_in_order(baseline, labelled.ids)
+    p_value, interval = sign_flip_p_value(labelled.by_unit(extra)), None
+    if labelled.sample_size > 1:
+        differences, words, changes = map(labelled._evidence, (extra, labelled.words, abs(extra)))
+        low, high = difference_interval(differences, words, changes=changes.sum(), p_value=p_value)
+        interval = 100 * low, 100 * high
     return PairedTest(
-        difference=100 * int(extra.sum()) / max(baseline.total_words, 1),
-        interval=_interval(rates, units),
-        p_value=float(p_value),
-        unit=baseline.unit,
+        difference=100 * int(extra.sum()) / max(labelled.total_words, 1),
+        interval=interval,
+        p_value=p_value,
+        unit=labelled.unit,
+        sample_size=labelled.sample_size,
     )
 
 
-def _bootstrap(score: Score, errors: np.ndarray) -> tuple[np.ndarray, int]:
-    """The error rate of each resampled test set, and how many units each draws."""
-    names = score.speakers if score.unit == "speakers" else score.ids
-    unit = np.unique(np.array(names, str), return_inverse=True)[1]
-    totals = np.column_stack([np.bincount(unit, errors), np.bincount(unit, score.words)])
-    # Long test sets repeat the same few rows, so draw how often each distinct one comes up.
-    rows, repeats = np.unique(totals, axis=0, return_counts=True)
-    if not len(rows):
-        return np.zeros(RESAMPLES), 0
-    draws = np.random.default_rng(0).multinomial(len(totals), repeats / len(totals), RESAMPLES)
-    drawn_errors, drawn_words = (draws @ rows).T
-    return 100 * drawn_errors / np.maximum(drawn_words, 1), len(totals)
+def verdict(p_value: float, sample_size: int, unit: str) -> str:
+    """What a paired test shows, as a sentence."""
+    if sample_size < FEWEST_UNITS:
+        return too_few(sample_size, unit)
+    finding = "finds the difference significant"
+    if p_value >= LEVEL:
+        finding = "cannot tell the difference from chance"
+    figure = f"= {p_text(p_value)}" if p_value >= _LEAST_P else f"< {_LEAST_P}"
+    return f"The paired test over {sample_size} {unit} {finding} (p {figure})."
 
 
-def _interval(rates: np.ndarray, units: int) -> tuple[float, float]:
-    """Hesterberg's expanded percentile interval. The plain one is too narrow for ten speakers."""
-    tail = ndtr(stdtrit(units - 1, 0.025) * _shortfall(units)) if units > 1 else 0.0
-    low, high = np.quantile(rates, [tail, 1 - tail])
-    return float(low), float(high)
+def too_few(sample_size: int, unit: str) -> str:
+    return (
+        f"Too few {unit} for any difference to reach p < {LEVEL}: the paired test needs"
+        f" {FEWEST_UNITS} and has {sample_size}."
+    )
 
 
-def _shortfall(units: int) -> float:
-    """The factor by which the bootstrap underestimates a standard error."""
-    return (units / (units - 1)) ** 0.5
+def p_text(p_value: float) -> str:
+    return f"{p_value:.3g}" if p_value >= _LEAST_P else f"<{_LEAST_P}"
+
+
+def interval_text(interval: Sequence[float] | None, style: str = ".1f") -> str:
+    return " to ".join(format(end, style) for end in interval) if interval else "no interval"
+
+
+def _errors_in_order(score: Score, ids: Sequence[str]) -> np.ndarray:
+    """The sorts are stable because an id comes again when folds share dev utterances."""
+    errors = np.empty(len(ids), np.int64)
+    wanted, present = (np.argsort(order, kind="stable") for order in (ids, score.ids))
+    errors[wanted] = score.counts.sum(axis=1)[present]
+    return errors
