@@ -16,8 +16,8 @@ dependencies:
   - matplotlib-base>=3.9
   - num2words>=0.5.13
   - numba>=0.61
-  - numpy>=2.0
-  - pandas>=2.2
+  - numpy>=2.0.2
+  - pandas>=2.2.2
   - papermill>=2.6
   - platformdirs>=4.2
   - pooch>=1.8
