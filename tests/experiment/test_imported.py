@@ -194,6 +194,64 @@ def test_lists_of_words_alone_even_empty_or_too_long_ones(own, given, tmp_path):
     assert imported.score("hybrid").total_words == own.score("hybrid").total_words
 
 
+def test_an_untimed_entry_with_an_unknown_word_is_reported_and_kept(own, given, tmp_path):
+    prefix = write_kaldi(own, "test", tmp_path, times=False)
+    words = prefix.with_suffix(".words")
+    words.write_text(words.read_text().replace("-1 ", "-1 turnip ", 1))
+    imported, (first, entries) = given.replace(test_lists=prefix), ranked(own, "test")[0]
+    [note] = imported.import_notes()
+    assert f"TURNIP ({first.id} entry 1)" in note
+    assert imported.hypotheses("hmm")[first.id] == ("TURNIP", *entries[0].words)
+    timed = imported.n_best("test")[0][0].word_intervals()
+    assert tuple(word.label for word in timed) == entries[0].words
+    assert about_as_good(imported, own)
+
+
+def test_lists_without_language_scores_get_the_runs(own, given, tmp_path):
+    prefix = write_kaldi(own, "test", tmp_path, times=True)
+    prefix.with_suffix(".lm_cost").unlink()
+    imported = given.replace(test_lists=prefix)
+    expected = [h.language for _, entries in ranked(own, "test") for h in entries]
+    found = [h.language for entries in imported.n_best("test") for h in entries]
+    assert found == pytest.approx(expected)
+    assert imported.hypotheses("hmm") == {u.id: hs[0].words for u, hs in ranked(own, "test")}
+    assert "no language scores" in imported.import_notes()[0]
+
+
+def test_lattices_without_language_scores_get_the_runs(own, given, tmp_path):
+    export(own, "slf", tmp_path)
+    for file in tmp_path.iterdir():
+        file.write_text(re.sub(r" l=\S+", "", file.read_text()))
+    imported = given.replace(test_lists=tmp_path)
+    expected = own.rule.lists(own.decoded("test").lattices, Weights(1 / 9.5))
+    for found, entries in zip(imported.decisions("hmm", "test"), expected, strict=True):
+        assert found.words == entries[0].words
+        assert found.best.language == pytest.approx(entries[0].language * 9.5 / 12)
+    assert "no language scores" in imported.import_notes()[0]
+
+
+@pytest.mark.parametrize(
+    ("rival", "posterior", "winner"), [("D", 0.9, "D"), ("D", 0.1, "B"), ("TURNIP", 0.9, "B")]
+)
+def test_posteriors_count_beside_the_runs_model(own, given, rival, posterior, winner, tmp_path):
+    links = f"J=0 S=0 E=1 W=B a=-9 p={1 - posterior}\nJ=1 S=0 E=1 W={rival} a=-10 p={posterior}"
+    for u in own.recordings("test"):
+        (tmp_path / f"{u.id}.slf").write_text(f"N=2 L=2\nI=0 t=0\nI=1 t=0.3\n{links}")
+    imported = given.replace(test_lists=tmp_path, language_model="uniform")
+    assert set(imported.hypotheses("hmm").values()) == {(winner,)}
+    assert ("TURNIP" in imported.import_notes()[-1]) == (rival == "TURNIP")
+
+
+def test_exported_words_end_where_the_first_pass_ends_them(own, tmp_path):
+    export(own, "slf", tmp_path)
+    for u, entries in ranked(own, "test"):
+        text = (tmp_path / f"{u.id}.slf").read_text()
+        seconds = {node: float(time) for node, time in re.findall(r"I=(\S+) t=(\S+)", text)}
+        links = re.findall(r"S=(\S+) E=(\S+) W=(\S+)", text)
+        spans = {(word, seconds[start], seconds[end]) for start, end, word in links}
+        assert spans >= {word for h in entries for word in h.word_intervals()}
+
+
 def test_word_numbers_in_place_of_words_are_refused(own, given, tmp_path):
     prefix = write_kaldi(own, "test", tmp_path, times=True)
     words = prefix.with_suffix(".words")

@@ -1,5 +1,6 @@
 import gzip
 import math
+import re
 
 import numpy as np
 import pytest
@@ -110,6 +111,45 @@ def test_a_word_is_written_as_one_link(tmp_path):
     link = "W=NO a=-6.0 l=-1.0 d=:N,0.10,-2.0:OW,0.20,-4.0:"
     write_slf(tmp_path / "out", read(tmp_path, f"{TWO_NODES}J=0 S=0 E=1 {link}"), PHONES, "u")
     assert link in (tmp_path / "out").read_text()
+
+
+def test_words_that_fork_and_meet_are_written_whole(tmp_path):
+    arcs = [  # source, target, phone, word, acoustic
+        (0, 1, 1, 0, -1),
+        (0, 2, 1, 0, -2),
+        (0, 2, 3, 1, -4),
+        (1, 3, 2, NULL, -9),
+        (2, 3, 2, NULL, -1),
+        (2, 4, 2, NULL, -3),
+        (3, 4, 0, NULL, -1),
+    ]
+    source, target, phone, word, acoustic = np.transpose(arcs)
+    times, language = np.array([0, 5, 10, 20, 30]), np.zeros(len(arcs))
+    fields = (source, target, phone, phone, phone, word, acoustic, language)
+    write_slf(tmp_path / "out", Lattice(("NO", "AH-OH"), times, *fields), PHONES, "u")
+    text = (tmp_path / "out").read_text()
+    seconds = dict(re.findall(r"I=(\S+) t=(\S+)", text))
+    links = re.findall(r"S=(\S+) E=(\S+) W=(\S+) a=(\S+)", text)
+    assert {(w, float(seconds[s]), float(seconds[e]), float(a)) for s, e, w, a in links} == {
+        ("!NULL", 0.2, 0.3, -1),
+        ("NO", 0, 0.2, -3),
+        ("NO", 0, 0.3, -5),
+        ("AH-OH", 0, 0.2, -5),
+        ("AH-OH", 0, 0.3, -7),
+    }
+
+
+@pytest.mark.parametrize(
+    ("no", "oh", "language"),
+    [(0.8, 0.2, [math.log(0.8) + 3, math.log(0.2) + 1]), (1, 1, [0, 0])],
+)
+def test_language_scores_that_posteriors_imply(tmp_path, no, oh, language):
+    text = (
+        f"N=3 L=3|I=0 t=0|I=1 t=0.1|I=2 t=0.2|J=0 S=0 E=1 W=NO a=-40 p={no}|"
+        f"J=1 S=1 E=2 a=-20 p={no}|J=2 S=0 E=2 W=OH a=-20 p={oh}"
+    )
+    found = paths(read(tmp_path, text, from_posteriors=True))
+    assert [path[-1] for path in found] == pytest.approx(language)
 
 
 def test_other_tools_files(format_samples):

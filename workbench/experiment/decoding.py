@@ -6,10 +6,9 @@ from workbench.experiment.acoustic import HMM, AcousticStages
 from workbench.experiment.stages import stage
 from workbench.frontend.context import delta_projection, project
 from workbench.hmm.first_pass import SEARCH_WEIGHTS, Decoded, Search
-from workbench.hmm.timing import timed_lattice, timed_list
+from workbench.hmm.timing import is_untimed, timed_lattice, timed_list
 from workbench.records.frames import Frames
 from workbench.records.hypothesis import Hypothesis
-from workbench.records.lattice import NULL
 from workbench.scoring.edits import count_errors, equivalence
 from workbench.search.decoder import Beams, Weights
 from workbench.segmental.combination import Combination, Scores, fit_weights
@@ -46,8 +45,7 @@ class DecodingStages(AcousticStages):
         frames, aligner = self.frames(split), self.list_aligner(split)
         lattices = []
         for lattice, values in zip(self.given_lattices(split), frames, strict=True):
-            untimed = (lattice.phone == NULL) & (lattice.ends > lattice.starts)
-            model = self.system(part).acoustics.model if untimed.any() else None
+            model = self.system(part).acoustics.model if is_untimed(lattice).any() else None
             lattices.append(timed_lattice(model, aligner, values, lattice))
         return Decoded(frames, lattices)
 

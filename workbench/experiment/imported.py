@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
@@ -15,17 +16,28 @@ from workbench.experiment.stages import stage
 from workbench.formats.alignments import read_alignments
 from workbench.formats.labels import phone_number
 from workbench.formats.nbest import ListEntry, read_n_best
-from workbench.formats.slf import read_slf
+from workbench.formats.slf import read_slf, slf_files
 from workbench.hmm.alignment import Aligned, Transcripts
+from workbench.hmm.timing import untimed_words
 from workbench.records.corpus import Utterance, Words
 from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis, Interval
 from workbench.records.lattice import Lattice
 from workbench.records.lexicon import SILENCE, Lexicon
+from workbench.records.ngram import NGram
 from workbench.search.decoder import Weights
+from workbench.search.language import covering
+from workbench.search.ngram_rescoring import with_language_model
 
 Found = TypeVar("Found")
 
-_LATTICE_SUFFIXES = (".slf", ".lat", ".slf.gz", ".lat.gz")
+_SCORED_LATTICES = (
+    "The {} lattices have no language scores. Every system uses this run's language model,"
+    " averaged with what any posteriors imply."
+)
+_SCORED_LISTS = (
+    "The {} lists have no language scores. hmm is their first entry, and the other systems use"
+    " this run's language model, which may account for some of their gain."
+)
 _SPARE_FRAMES = 10  # front ends disagree by a few frames on where an utterance ends
 
 
@@ -58,43 +70,54 @@ class ImportStages(DataStages):
     @stage("formats", "search")
     def given_lists(self, split: str) -> list[list[Hypothesis]]:
         """The lists in their own order. Entries without phone times have no segments."""
-        name = f"{split}_lists"
-        lists = read_n_best(Path(getattr(self._read, name)), self.spelling())
-        found = self._require(split, lists, name)
+        name, found = f"{split}_lists", self._list_entries(split)
         lexicon = self._pronounced({w for entries in found for e in entries for w in e.words})
-        factor = _language_factor(found)
+        if self.has_language_scores(split):
+            found = _with_scaled_language(found)
+        else:
+            found = _with_language_of(self.language_model(self.trained_on(split)), found)
         return [
             [
                 Hypothesis(
                     entry.words,
                     _segments(name, u, len(values), entry.phones or [], entry.words, lexicon),
                     entry.acoustic,
-                    factor * entry.language,
+                    entry.language,
                 )
-                for entry in own
+                for entry in entries
             ]
-            for u, own, values in zip(
+            for u, entries, values in zip(
                 self.recordings(split), found, self.cepstra(split), strict=True
             )
         ]
 
-    @stage("formats")
+    @stage("formats", "search")
     def given_lattices(self, split: str) -> list[Lattice]:
-        name = f"{split}_lists"
-        folder = Path(getattr(self._read, name))
-        files = {
-            file.relative_to(folder).as_posix()[: -len(suffix)]: file
-            for file in sorted(folder.rglob("[!.]*"))
-            for suffix in _LATTICE_SUFFIXES
-            if file.name.lower().endswith(suffix)
-        }
-        lattices = []
-        for file, values in zip(
-            self._require(split, files, name), self.cepstra(split), strict=True
-        ):
-            lattices.append(read_slf(file, self.phones, self.spelling()))
-            _require_within(str(file), lattices[-1].times[-1], len(values))
-        return lattices
+        if self.has_language_scores(split):
+            return self._lattice_files(split, from_posteriors=False)
+        model = self.language_model(self.trained_on(split))
+        return with_language_model(self._lattice_files(split, from_posteriors=True), model)
+
+    @stage("formats")
+    def has_language_scores(self, split: str) -> bool:
+        """Whether the other recogniser wrote any. If not, the run's language model gives them."""
+        if self.has_lattices(split):
+            return any(
+                lattice.language.any()
+                for lattice in self._lattice_files(split, from_posteriors=False)
+            )
+        return any(entry.language for entries in self._list_entries(split) for entry in entries)
+
+    def import_notes(self) -> list[str]:
+        """What a reader should know of how the given lists or lattices were completed."""
+        notes = []
+        for split in filter(self.has_lists, ("dev", "test") if self.imports_lists else ()):
+            if not self.has_language_scores(split):
+                note = _SCORED_LATTICES if self.has_lattices(split) else _SCORED_LISTS
+                notes.append(note.format(split))
+            known = self.list_aligner(split).lexicon
+            notes += _unpronounced_note(split, self._untimed_words(split), known)
+        return notes
 
     def list_words(self, split: str) -> set[str]:
         """The words of the given lists or lattices, which training may never have met."""
@@ -106,6 +129,35 @@ class ImportStages(DataStages):
 
     def list_aligner(self, split: str) -> Transcripts:
         return Transcripts(self._pronounced(self.list_words(split)), [])
+
+    @stage("formats", stored=False)
+    def _list_entries(self, split: str) -> list[list[ListEntry]]:
+        name = f"{split}_lists"
+        lists = read_n_best(Path(getattr(self._read, name)), self.spelling())
+        return self._require(split, lists, name)
+
+    @stage("formats", stored=False)
+    def _lattice_files(self, split: str, from_posteriors: bool) -> list[Lattice]:
+        name = f"{split}_lists"
+        files = self._require(split, slf_files(Path(getattr(self._read, name))), name)
+        lattices = []
+        for file, values in zip(files, self.cepstra(split), strict=True):
+            lattice = read_slf(file, self.phones, self.spelling(), from_posteriors=from_posteriors)
+            _require_within(str(file), lattice.times[-1], len(values))
+            lattices.append(lattice)
+        return lattices
+
+    def _untimed_words(self, split: str) -> dict[str, set[str]]:
+        """By the name of each lattice or list entry."""
+        ids = [utterance.id for utterance in self.recordings(split)]
+        if self.has_lattices(split):
+            return dict(zip(ids, map(untimed_words, self.given_lattices(split)), strict=True))
+        return {
+            f"{id} entry {rank}": set(entry.words)
+            for id, entries in zip(ids, self.given_lists(split), strict=True)
+            for rank, entry in enumerate(entries, 1)
+            if not len(entry.segments)
+        }
 
     def _pronounced(self, words: set[str]) -> Lexicon:
         if words and words.isdisjoint(self.lexicon().words):
@@ -148,6 +200,33 @@ class ImportStages(DataStages):
 def _names(utterance: Utterance) -> list[str]:
     folders = utterance.audio.with_suffix("").parts
     return list(dict.fromkeys([utterance.id, *("/".join(folders[-n:]) for n in (3, 2, 1))]))
+
+
+def _unpronounced_note(split: str, untimed: Mapping[str, set[str]], known: Lexicon) -> list[str]:
+    places: dict[str, list[str]] = {}
+    for name, words in untimed.items():
+        for word in sorted(words - known.pronunciations.keys()):
+            places.setdefault(word, []).append(name)
+    if not places:
+        return []
+    named = [
+        f"{word} ({first}{f' and {len(rest)} more' if rest else ''})"
+        for word, (first, *rest) in places.items()
+    ]
+    return [
+        f"The lexicon lacks {len(places)} word(s) of the {split} lists, so the second pass hears no"
+        f" phones of theirs: {', '.join(named[:10])}{' and others' if named[10:] else ''}."
+    ]
+
+
+def _with_language_of(model: NGram, lists: list[list[ListEntry]]) -> list[list[ListEntry]]:
+    model = covering(model, {word for entries in lists for e in entries for word in e.words})
+    return [[replace(e, language=model.score(e.words)) for e in entries] for entries in lists]
+
+
+def _with_scaled_language(lists: list[list[ListEntry]]) -> list[list[ListEntry]]:
+    factor = _language_factor(lists)
+    return [[replace(e, language=factor * e.language) for e in entries] for entries in lists]
 
 
 def _language_factor(lists: Sequence[Sequence[ListEntry]]) -> float:

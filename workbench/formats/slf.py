@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
@@ -15,15 +15,18 @@ from workbench.formats.htk_labels import STRING, quote, unquote
 from workbench.formats.labels import phone_number, recognised_words
 from workbench.formats.spelling import AS_WRITTEN, Spelling
 from workbench.formats.text import read_text
+from workbench.formats.word_links import word_links
 from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lattice import NULL, Lattice
 from workbench.records.lexicon import SILENCE
 
+_SUFFIXES = (".slf", ".lat", ".slf.gz", ".lat.gz")
 _FIELD = re.compile(rf"(\w+)=({STRING})")
 _SEGMENT = re.compile(r":([^,]+),([^,:]+)(?:,([^,:]+))?(?=:)")
 _SHORT_NAMES = {"NODES": "N", "LINKS": "L", "START": "S", "END": "E", "WORD": "W", "SUBLAT": "S"}
 _SHORT_NAMES |= {"time": "t", "div": "d", "acoustic": "a", "language": "l", "ngram": "n"}
-_NUMBERS = {*"IJNLSEtalnr", "start", "end", "base", "tscale"}
+_NUMBERS = {*"IJNLSEtalnrp", "start", "end", "base", "tscale"}
+_POSTERIOR_SCALE = 1 / 20  # of the acoustic scores in p=. No file says; this is PocketSphinx's.
 
 Fields = dict[str, str]
 
@@ -37,15 +40,32 @@ class _Arc(NamedTuple):
     language: float = 0.0
 
 
-def read_slf(path: Path, phone_names: tuple[str, ...], spelling: Spelling = AS_WRITTEN) -> Lattice:
+def slf_files(folder: Path) -> dict[str, Path]:
+    """The lattices under a folder, by relative path less the suffix."""
+    return {
+        file.relative_to(folder).as_posix()[: -len(suffix)]: file
+        for file in sorted(folder.rglob("[!.]*"))
+        for suffix in _SUFFIXES
+        if file.name.lower().endswith(suffix)
+    }
+
+
+def read_slf(
+    path: Path,
+    phone_names: tuple[str, ...],
+    spelling: Spelling = AS_WRITTEN,
+    *,
+    from_posteriors: bool = False,
+) -> Lattice:
     """Read a lattice, with an arc for each phone of the links that give phone times (``d=``).
 
     Scores become natural logarithms. The header's scales and word penalty are not applied.
+    ``from_posteriors`` takes the language scores that ``p=`` implies, in place of ``l=``.
     Every context is silence, until ``timed_lattice`` finds the neighbours.
     """
     text = read_text(path)
     try:
-        return _lattice(*_graph(text, spelling), phone_names)
+        return _lattice(*_graph(text, spelling, from_posteriors), phone_names)
     except CycleError:
         raise InputError(f"{path} has a cycle. Give a decoder's lattice, not a network.") from None
     except (ValueError, OverflowError) as error:
@@ -53,11 +73,8 @@ def read_slf(path: Path, phone_names: tuple[str, ...], spelling: Spelling = AS_W
 
 
 def write_slf(path: Path, lattice: Lattice, phone_names: Sequence[str], utterance_id: str) -> None:
-    """Write a link for each word, with its phones in ``d=``.
-
-    Where paths fork or meet inside a word, the word is on its first link and !NULL on the rest.
-    """
-    links = _runs_of_phones(lattice)
+    """Write each whole word as one link, with its phones in ``d=``."""
+    links = word_links(lattice)
     ends = [(lattice.source[arcs[0]], lattice.target[arcs[-1]]) for arcs in links]
     kept = sorted({0, len(lattice.times) - 1}.union(*ends))
     nodes = {node: number for number, node in enumerate(kept)}
@@ -79,23 +96,6 @@ def write_slf(path: Path, lattice: Lattice, phone_names: Sequence[str], utteranc
             + (f" d={quote(segments)}:" if segments else "")
         )
     path.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
-
-
-def _runs_of_phones(lattice: Lattice) -> list[list[int]]:
-    """The arcs, in runs that have no fork and stay within a word."""
-    arcs_in, arcs_out = Counter(lattice.target.tolist()), Counter(lattice.source.tolist())
-    runs: list[list[int]] = []
-    open_at: dict[int, list[int]] = {}
-    for arc, node in enumerate(lattice.source.tolist()):
-        in_word = lattice.word[arc] == NULL and lattice.phone[arc] not in (NULL, SILENCE)
-        if in_word and node in open_at and arcs_in[node] == arcs_out[node] == 1:
-            run = open_at[node]
-        else:
-            runs.append(run := [])
-        run.append(arc)
-        if lattice.phone[arc] != NULL:
-            open_at[lattice.target[arc]] = run
-    return runs
 
 
 def _parse(text: str) -> tuple[Fields, dict[int, Fields], list[Fields]]:
@@ -132,7 +132,9 @@ def _parse(text: str) -> tuple[Fields, dict[int, Fields], list[Fields]]:
     return header, nodes, links
 
 
-def _graph(text: str, spelling: Spelling) -> tuple[dict[int, int], list[_Arc]]:
+def _graph(
+    text: str, spelling: Spelling, from_posteriors: bool
+) -> tuple[dict[int, int], list[_Arc]]:
     """Each node's frame, in an order that runs from the one start to the one end, and the arcs."""
     header, nodes, links = _parse(text)
     base, scale = float(header.get("base", math.e)), float(header.get("tscale", 1))
@@ -152,7 +154,8 @@ def _graph(text: str, spelling: Spelling) -> tuple[dict[int, int], list[_Arc]]:
     first, last = min(nodes) - 1, max(nodes) + 1
     times[first] = times[last] = min(times.values())
     arcs: list[_Arc] = []
-    for link in links:
+    choices = _log_choices(links) if from_posteriors else {}
+    for number, link in enumerate(links):
         source, target = int(link["S"]), int(link["E"])
         if source not in nodes or target not in nodes:
             raise ValueError(f"link J={link['J']} joins a node that no I= line defines.")
@@ -160,6 +163,8 @@ def _graph(text: str, spelling: Spelling) -> tuple[dict[int, int], list[_Arc]]:
             raise ValueError(f"link J={link['J']} runs back in time. Give a forward lattice.")
         link = nodes[source if sphinx else target] | link
         language = log(link.get("l", link.get("n"))) + log(link.get("r"))
+        if choices:
+            language = choices[number] - _POSTERIOR_SCALE * log(link.get("a"))
         segments = [
             (model, float(seconds) * scale, log(score or None))
             for model, seconds, score in _SEGMENT.findall(unquote(link.get("d", "")))
@@ -174,6 +179,17 @@ def _graph(text: str, spelling: Spelling) -> tuple[dict[int, int], list[_Arc]]:
     arcs += [_Arc(first, node, word=None if sphinx else word(nodes[node])) for node in starts]
     arcs += [_Arc(node, last, word=word(nodes[node]) if sphinx else None) for node in ends]
     return _sorted_and_trimmed(times, arcs, first, last)
+
+
+def _log_choices(links: list[Fields]) -> dict[int, float]:
+    """Each link's share of its start node's posterior. A path's posterior is their product."""
+    posteriors = [max(float(link.get("p", 1)), 1e-30) for link in links]
+    if len(set(posteriors)) < 2:  # PocketSphinx writes p=1 until it is asked for its words
+        return {}
+    totals: defaultdict[str, float] = defaultdict(float)
+    for link, posterior in zip(links, posteriors, strict=True):
+        totals[link["S"]] += posterior
+    return {n: math.log(posteriors[n] / totals[link["S"]]) for n, link in enumerate(links)}
 
 
 def _phone_arcs(

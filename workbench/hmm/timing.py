@@ -6,7 +6,6 @@ from functools import cache
 
 import numpy as np
 
-from workbench.errors import InputError
 from workbench.hmm.alignment import Transcripts
 from workbench.hmm.model import AcousticModel
 from workbench.records.corpus import Words
@@ -14,6 +13,16 @@ from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import NULL, Lattice
 from workbench.records.lexicon import SILENCE
 from workbench.search.decoder import Weights
+
+
+def is_untimed(lattice: Lattice) -> np.ndarray:
+    """Whether each arc takes time but names no phone."""
+    return (lattice.phone == NULL) & (lattice.ends > lattice.starts)
+
+
+def untimed_words(lattice: Lattice) -> set[str]:
+    numbers = lattice.word[is_untimed(lattice)].tolist()
+    return {lattice.words[number] for number in numbers if number != NULL}
 
 
 def timed_list(
@@ -81,12 +90,17 @@ def _likeliest_before(arcs: np.ndarray, scores: np.ndarray) -> np.ndarray:
 def _segments(
     model: AcousticModel, aligner: Transcripts, values: np.ndarray, words: Words
 ) -> np.ndarray:
+    """A word with no pronunciation gets no phones. Its neighbours and silence take its frames."""
+    known = [place for place, word in enumerate(words) if word in aligner.lexicon.pronunciations]
+    segments = _aligned(model, aligner, values, tuple(words[place] for place in known))
+    segments[:, 3] = np.array([*known, -1])[segments[:, 3]]
+    return segments
+
+
+def _aligned(
+    model: AcousticModel, aligner: Transcripts, values: np.ndarray, words: Words
+) -> np.ndarray:
     lexicon = aligner.lexicon
-    if unknown := sorted(set(words) - lexicon.pronunciations.keys()):
-        raise InputError(
-            f"The lists have no phone times, and the lexicon lacks {', '.join(unknown)}."
-            " Give the lexicon that the other recogniser used."
-        )
     if alignment := aligner.align_one(model, words, values):
         return alignment.segments
     # Too short for three states a phone: the phones share the frames equally.

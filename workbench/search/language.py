@@ -11,6 +11,7 @@ from workbench.records.corpus import Words
 from workbench.records.ngram import SENTENCE_END, SENTENCE_START, NGram
 
 _DISCOUNT = 0.75
+_UNKNOWN_WORD = math.log(1e-7)  # about the rarest word of a large vocabulary
 
 
 def uniform(vocabulary: Sequence[str]) -> NGram:
@@ -43,6 +44,12 @@ def estimate(sentences: Iterable[Words], vocabulary: Sequence[str], order: int) 
             own = max(seen.get(word, 0) - _DISCOUNT, 0) / total
             logs[(*history, word)] = math.log(own + spare * math.exp(logs[(*history[1:], word)]))
     return NGram(logs, backoffs)
+
+
+def covering(model: NGram, words: Iterable[str]) -> NGram:
+    """The model with a small probability for each of these words that it lacks."""
+    floor: dict[Words, float] = {(word,): _UNKNOWN_WORD for word in words}
+    return NGram(floor | model.log_probabilities, model.backoffs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
-"""Giving a lattice the scores of a longer n-gram model."""
+"""Giving a lattice the scores of an n-gram model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,17 +8,47 @@ import numpy as np
 from workbench.arrays import doubled
 from workbench.jit import jit
 from workbench.records.lattice import NULL, Lattice
-from workbench.search.language import Automaton
+from workbench.records.ngram import NGram
+from workbench.search.decoder import Weights
+from workbench.search.language import Automaton, automaton, covering
+from workbench.search.paths import prune
 
 # A lattice node paired with a model state, in a chain of the same node's other pairs.
 _PAIR = np.dtype([("node", "i4"), ("state", "i4"), ("next", "i4")], align=True)
 _COPY = np.dtype(
     [("language", "f8"), ("arc", "i4"), ("source", "i4"), ("target", "i4")], align=True
 )
+_SPHINX_WEIGHT = 9.5  # of the language model, when PocketSphinx picks a lattice's best path
+_FEWEST_ARCS = 2000  # below this, a lattice that has grown is not pruned back
 
 
-def rescore_language(lattice: Lattice, model: Automaton) -> Lattice:
-    """The same paths with the model's exact scores. Nodes split where histories differ."""
+def with_language_model(lattices: Sequence[Lattice], model: NGram) -> list[Lattice]:
+    """Another recogniser's lattices with the model's scores, averaged with any that they have.
+
+    They are scaled so that our default weights rank paths as PocketSphinx's do.
+    """
+    words = tuple(sorted({word for lattice in lattices for word in lattice.words}))
+    if not words:
+        return list(lattices)
+    numbers = {word: number for number, word in enumerate(words)}
+    states = automaton(covering(model, words), words, model.order)
+    weights, rescored = Weights(), []
+    for lattice in lattices:
+        renumbered = np.array([*map(numbers.get, lattice.words), NULL], np.int32)[lattice.word]
+        share = 0.5 if lattice.language.any() else 1.0
+        grown = rescore_language(replace(lattice, words=words, word=renumbered), states, share)
+        grown = replace(grown, language=_SPHINX_WEIGHT * weights.acoustic_scale * grown.language)
+        most_arcs = max(len(lattice), _FEWEST_ARCS)
+        pruned, _ = prune(grown, weights.of_arcs(grown), most_arcs=most_arcs)
+        rescored.append(pruned.with_own_words())
+    return rescored
+
+
+def rescore_language(lattice: Lattice, model: Automaton, share: float = 1.0) -> Lattice:
+    """The same paths with the model's exact scores. Nodes split where histories differ.
+
+    With a ``share`` under 1, the lattice's own language scores make up the rest.
+    """
     final = len(lattice.times) - 1
     pairs, copies = _compose(
         lattice.source, lattice.target, lattice.word, final, model.start, model.words,
@@ -29,7 +60,7 @@ def rescore_language(lattice: Lattice, model: Automaton) -> Lattice:
         times=lattice.times[np.append(pairs["node"], final)],
         source=copies["source"].copy(),
         target=np.where(copies["target"] < 0, np.int32(len(pairs)), copies["target"]),
-        language=copies["language"].copy(),
+        language=share * copies["language"] + (1 - share) * lattice.language[copies["arc"]],
     )
 
 
