@@ -39,6 +39,10 @@ def test_other_phone_sets_keep_case_and_digits(tmp_path):
     }
 
 
+def test_words_and_consonants_that_differ_in_case_stay_apart(tmp_path):
+    assert read(tmp_path, "z z\nZ Z\n") == {"z": (("z",),), "Z": (("Z",),)}
+
+
 def test_the_phone_1_is_told_from_a_probability(tmp_path):
     assert read(tmp_path, "a a\nty 0.5 t 1\nyt 1 t\nyk 1 0.2 1.0 1.0 1 k\n") == {
         "a": (("a",),),

@@ -98,4 +98,7 @@ def _phone_names(pronunciations: list[list[str]]) -> dict[str, str]:
     names = {phone: SILENCE_NAME if _NOT_SPEECH.fullmatch(phone) else phone for phone in phones}
     folded = {phone: phone.upper().rstrip("012") for phone in phones if _ARPABET.fullmatch(phone)}
     in_arpabet = sum(all(phone in folded for phone in each) for each in pronunciations)
-    return names | folded if in_arpabet >= _ARPABET_SHARE * len(pronunciations) else names
+    # Consonants alone, such as s and S, could be of any set.
+    has_vowels = any(name[0] in "AEIOU" for name in folded.values())
+    is_arpabet = has_vowels and in_arpabet >= _ARPABET_SHARE * len(pronunciations)
+    return names | folded if is_arpabet else names
