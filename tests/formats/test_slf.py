@@ -141,7 +141,11 @@ def test_words_that_fork_and_meet_are_written_whole(tmp_path):
 
 @pytest.mark.parametrize(
     ("no", "oh", "language"),
-    [(0.8, 0.2, [math.log(0.8) + 3, math.log(0.2) + 1]), (1, 1, [0, 0])],
+    [
+        (0.8, 0.2, [math.log(0.8) + 3, math.log(0.2) + 1]),
+        (1, 1, [0, 0]),
+        (1, 0, [3, math.log(1e-300)]),
+    ],
 )
 def test_language_scores_that_posteriors_imply(tmp_path, no, oh, language):
     text = (

@@ -86,7 +86,7 @@ def _without_probabilities(entries: list[list[str]], has_column: bool) -> Iterat
 
 
 def _without_closing_silence(phones: list[str]) -> list[str]:
-    """The search adds it itself."""
+    """The search puts its own silence between words."""
     while phones and _NOT_SPEECH.fullmatch(phones[-1]):
         del phones[-1]
     return phones

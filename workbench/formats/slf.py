@@ -164,7 +164,9 @@ def _graph(
         link = nodes[source if sphinx else target] | link
         language = log(link.get("l", link.get("n"))) + log(link.get("r"))
         if choices:
-            language = choices[number] - _POSTERIOR_SCALE * log(link.get("a"))
+            # A posterior of 0 has underflowed, and no longer holds the whole acoustic score.
+            held = log(link.get("a")) if float(link.get("p", 1)) > 0 else 0.0
+            language = choices[number] - _POSTERIOR_SCALE * held
         segments = [
             (model, float(seconds) * scale, log(score or None))
             for model, seconds, score in _SEGMENT.findall(unquote(link.get("d", "")))
@@ -183,7 +185,7 @@ def _graph(
 
 def _log_choices(links: list[Fields]) -> dict[int, float]:
     """Each link's share of its start node's posterior. A path's posterior is their product."""
-    posteriors = [max(float(link.get("p", 1)), 1e-30) for link in links]
+    posteriors = [max(float(link.get("p", 1)), 1e-300) for link in links]
     if len(set(posteriors)) < 2:  # PocketSphinx writes p=1 until it is asked for its words
         return {}
     totals: defaultdict[str, float] = defaultdict(float)
