@@ -183,6 +183,13 @@ def test_parts_of_a_compressed_recording_come_from_one_decoding(tmp_path, monkey
     encode(path, "alac", [original[:8000]], 16000)
     assert audio_info(path).seconds == 0.5
 
+    path.write_bytes(path.read_bytes()[:1000])
+    opened.clear()
+    for start in 0.1, 0.2:
+        with pytest.raises(InputError, match="cut short"):
+            read_audio(path, 16000, start)
+    assert len(opened) == 1
+
 
 @pytest.mark.parametrize(
     "name",

@@ -27,7 +27,10 @@ class Decoded(NamedTuple):
     sample_rate: int
 
 
-_recent: dict[tuple[Path, int, int, int], Decoded] = {}
+_Version = tuple[Path, int, int, int]
+_recent: dict[_Version, Decoded] = {}
+_refusals: dict[_Version, str] = {}
+"""Or a damaged recording would be decoded again for each of its parts."""
 _recent_lock = threading.Lock()
 
 
@@ -35,7 +38,18 @@ def decode(path: Path, container: Container) -> Decoded:
     """The first audio track of a file. The latest results are kept until the file changes."""
     status = path.stat()
     key = (path.absolute(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    decoded = _recent.get(key) or _decode(path, container)
+    if key in _refusals:
+        raise InputError(_refusals[key])
+    try:
+        decoded = _recent.get(key) or _decode(path, container)
+    except InputError as error:
+        _refusals[key] = str(error)
+        raise
+    except OSError as error:
+        raise InputError(
+            f"{path}: cannot be decoded into the temporary folder ({error.strerror}). "
+            "Free some space there, or set TMPDIR."
+        ) from None
     with _recent_lock:
         _recent.pop(key, None)
         _recent[key] = decoded
@@ -62,11 +76,6 @@ def _decode(path: Path, container: Container) -> Decoded:
         raise InputError(
             f"{path}: not readable as audio ({error.strerror}), so probably damaged or cut short. "
             "Get a whole copy."
-        ) from None
-    except OSError as error:
-        raise InputError(
-            f"{path}: cannot be decoded into the temporary folder ({error.strerror}). "
-            "Free some space there, or set TMPDIR."
         ) from None
 
 
