@@ -89,6 +89,8 @@ def test_spoken_numbers_stay(spoken, text):
     "text",
     [
         "0 2 go home",
+        "0.00-0.50 open",
+        "open 0 4800\ngate 4800 9000",
         "a 1 0.10 0.40 open",
         "open 0.1 0.5\ngate 0.5 0.9",
         "0.25 125 open\n0.5 125 gate\nend of labels",

@@ -31,7 +31,9 @@ _ROW = re.compile(
     rf"(?P<start>{_NUMBER})(?P<gap>\s+|[,;|]\s*)(?P<end>{_NUMBER})(?:(?:\s+|(?P=gap))(?P<label>.*))?"
 )
 _SECONDS = re.compile(r"(?<![\w.$])[0-9]+\.[0-9]+(?![\w.])")
-_TWO_TIMES = re.compile(r"[0-9]\.[0-9]{2,}\s+[0-9]+\.[0-9]{2}|^0\s+[0-9]{4,}\s+[^\W\d]")
+_TWO_TIMES = re.compile(
+    r"[0-9]\.[0-9]{2,}[\s–-]+[0-9]+\.[0-9]{2}|^0\s+[0-9]{4,}\s+[^\W\d]|\s0\s+[0-9]{4,}$"
+)
 _HTK_SCORE = re.compile(r"\S+\s+(-[0-9.]+|[0-9]+\.[0-9]+)(\s.*)?")
 _HTK_TICKS_PER_SECOND = 10_000_000
 _TIMIT_RATE = 16000
@@ -72,7 +74,7 @@ def read_spoken_text(path: Path, audio: Path) -> Words:
 def _cue_text(subtitles: str) -> str:
     """What follows each time in SRT, WebVTT, SBV or Whisper's output, up to a blank line."""
     blocks = re.split(r"\n\s*\n", re.sub(r"(?m)^[0-9]+\n(?=.*-->)", "", subtitles))
-    texts = []
+    texts: list[str] = []
     for block in blocks:
         before, *cues = _CUE.split(block)
         is_header = re.match(r"WEBVTT|NOTE\b|STYLE\b|REGION\b", before)
