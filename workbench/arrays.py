@@ -1,8 +1,13 @@
-"""Index arithmetic for ragged data held in flat arrays."""
+"""Small tools for compiled loops, and for ragged data held in flat arrays."""
 
 import numpy as np
 
 from workbench.jit import jit
+
+# Smaller exponentials are worth nothing, and their products would be slow denormal numbers.
+_LEAST_EXPONENT = np.float32(-30)
+_LOG_2 = np.float32(np.log(2))
+_TAYLOR = tuple(np.float32(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
 
 
 def ranges(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -29,3 +34,14 @@ def doubled(array: np.ndarray) -> np.ndarray:
     for i in range(len(array)):
         larger[i] = array[i]
     return larger
+
+
+@jit
+def fast_exp(x: np.float32) -> np.float32:
+    """``exp(x)`` for x <= 0, as a power of two times a series. NumPy's would not vectorise."""
+    exponent = min(max(_LEAST_EXPONENT, x), np.float32(0))
+    twos = np.rint(exponent / _LOG_2)
+    rest, series = exponent - twos * _LOG_2, np.float32(0)
+    for coefficient in _TAYLOR:
+        series = series * rest + coefficient
+    return series * np.int32((np.int32(twos) + 127) << 23).view(np.float32)

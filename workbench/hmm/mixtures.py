@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.arrays import offsets_of, ranges
+from workbench.arrays import fast_exp, offsets_of, ranges
 from workbench.jit import jit
 from workbench.parallel import parallel_map
 
@@ -234,21 +234,7 @@ def _exponentiate(scores: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np
         for gaussian in range(first, first + sizes[state]):
             row = scores[gaussian]
             for t in range(frames):
-                row[t] = _exp(row[t] - peak[t])
+                row[t] = fast_exp(row[t] - peak[t])
                 total[t] += row[t]
         first += sizes[state]
     return peaks, sums
-
-
-@jit
-def _exp(x: np.float32) -> np.float32:
-    """For x <= 0, a short series for exp(x / 32), squared five times. It vectorises."""
-    single = np.float32
-    x = x * single(1 / 32) if x > single(-24) else single(-0.75)
-    y = single(1 / 6) + x * (single(1 / 24) + x * single(1 / 120))
-    y = single(1) + x * (single(1) + x * (single(0.5) + x * y))
-    y = y * y
-    y = y * y
-    y = y * y
-    y = y * y
-    return y * y

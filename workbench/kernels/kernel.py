@@ -4,6 +4,7 @@ import threading
 
 import numpy as np
 
+from workbench.arrays import fast_exp
 from workbench.errors import InputError
 from workbench.jit import jit
 
@@ -15,10 +16,6 @@ cache_slots = threading.BoundedSemaphore(8)
 # Beyond this value of gamma |x|², float32 would leave a kernel value only four good digits.
 _FLOAT32_REACH = 500.0
 _SMALL = 2048  # with so few numbers in the vectors, float64 costs nothing
-# Smaller kernel values are worth nothing, and their products would be slow denormal numbers.
-_LEAST_EXPONENT = np.float32(-30)
-_LOG_2 = np.float32(np.log(2))
-_TAYLOR = tuple(np.float32(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
 _BLOCK = 512  # a square block of this side stays in the processor's cache
 
 
@@ -104,14 +101,8 @@ def _squared_norms(rows: np.ndarray) -> np.ndarray:
 
 @jit
 def _exponentiate(values: np.ndarray) -> None:
-    """In place, as a power of two times a series. A call to ``exp`` would not vectorise."""
     for k in range(len(values)):
-        exponent = min(max(_LEAST_EXPONENT, values[k]), np.float32(0))
-        twos = np.rint(exponent / _LOG_2)
-        rest, series = exponent - twos * _LOG_2, np.float32(0)
-        for coefficient in _TAYLOR:
-            series = series * rest + coefficient
-        values[k] = series * np.int32((np.int32(twos) + 127) << 23).view(np.float32)
+        values[k] = fast_exp(values[k])
 
 
 @jit
