@@ -106,6 +106,17 @@ def test_align_names_what_it_left_out(workbench, run, mine, tmp_path):
     assert (tmp_path / "words.ctm").read_text(encoding="utf-8").startswith("bo_b_é_1 1 ")
 
 
+def test_align_gives_fits_and_names_a_wrong_transcript(workbench, run, mine, tmp_path):
+    (mine / "ann" / "é 1.txt").write_text("seven")
+    printed = workbench("align", run, mine, "--out", tmp_path)
+    wrong, right = (float(line.split("\t")[1]) for line in printed.out.splitlines())
+    assert wrong < 0.7 and right > 0.8
+    assert "ann_é_1 does not fit its transcript" in printed.err and "bo_b" not in printed.err
+    grid = openTextgrid(str(tmp_path / "bo_b_é_1.TextGrid"), includeEmptyIntervals=False)
+    assert len(grid.getTier("fit").entries) == len(grid.getTier("words").entries)
+    assert "No utterance fits" in workbench("align", run, mine / "ann", "--out", mine, status=2).err
+
+
 def test_export(workbench, run, small, tmp_path):
     for kind in ("ctm", "textgrid", "trn", "slf", "libsvm"):
         workbench("export", run, "--format", kind, "--out", tmp_path)

@@ -57,10 +57,9 @@ def test_score_gives_the_runs_count(settings, run, rows, write_manifest, tmp_pat
     test = write_manifest(tmp_path / "test.csv", [row for row in rows if row["split"] == "test"])
     for name in ("heard.trn", "heard.txt"):
         workbench("transcribe", run, test["corpus"], "--out", tmp_path / name)
-    workbench("export", run, "--format", "trn", "--out", tmp_path)
     expected = Experiment(**settings).score("hybrid")
     for heard in (run / "hypotheses" / "hybrid.trn", *tmp_path.glob("heard.*")):
-        workbench("score", tmp_path / "reference.trn", heard)
+        workbench("score", run / "reference.trn", heard)
         assert f" {expected.errors}/{expected.total_words}" in capsys.readouterr().out
 
 

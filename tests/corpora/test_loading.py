@@ -46,8 +46,8 @@ def test_a_given_lexicon_replaces_the_corpuss_own_and_guides_normalising(write):
         {"manifest.csv": "audio,text\na.wav,Ni3.", "lexicon.txt": "ni n i", "my.dic": "ni3 n i3"}
     )
     assert load_corpus(str(root)).lexicon == root / "lexicon.txt"
-    assert contents(root)[0][1] == "NI THREE"
-    assert contents(root, lexicon=root / "my.dic")[0][1] == "NI3"
+    assert contents(root)[0][1] == "ni three"
+    assert contents(root, lexicon=root / "my.dic")[0][1] == "ni3"
 
 
 def test_structure_audio_and_words_are_faulted_together(write):
@@ -97,8 +97,8 @@ def test_kaldi_folders(write):
         }
     )
     assert contents(root / "data") == [
-        ("t", "NO", None, "test"),
-        ("u1", "YES", "ann", "train"),
+        ("t", "no", None, "test"),
+        ("u1", "yes", "ann", "train"),
         ("u2", "", "bob", "train"),
     ]
     assert load_corpus(str(root / "data")).lexicon == root / "data/local/dict/lexicon.txt"

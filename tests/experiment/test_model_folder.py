@@ -3,10 +3,12 @@ import runpy
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from workbench import InputError, Recogniser
 from workbench.experiment.store import FORMAT_VERSION
+from workbench.runs.results import read_scores
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -21,6 +23,24 @@ def test_a_run_of_every_format_version_still_transcribes(version):
     run = FIXTURES / f"run-v{version}"
     [heard] = Recogniser.load(run).transcribe(run / "clip.flac")
     assert list(heard.words) == (run / "clip.txt").read_text().split()
+
+
+@pytest.mark.parametrize("kind", ["adapted", "mlp", "tandem", "plugged"])
+def test_every_kind_of_first_release_model_hears_what_it_heard_then(kind):
+    run = FIXTURES / f"run-v1-{kind}"
+    recogniser, then = Recogniser.load(run), json.loads((run / "heard.json").read_text())
+    clip, rescore = FIXTURES / "run-v1" / "clip.flac", kind != "plugged"
+    [heard] = recogniser.with_consensus().transcribe(clip, rescore=rescore)
+    assert [list(heard.first_pass.words), list(heard.words)] == [then["first_pass"], then["hybrid"]]
+    assert heard.hybrid.confidences == pytest.approx(then["confidences"], abs=0.02)
+    assert heard.hybrid.best.segments == pytest.approx(np.array(then["segments"]), abs=3)
+
+
+def test_a_first_release_run_of_imported_lists_opens():
+    run = FIXTURES / "run-v1-imported"
+    assert list(read_scores(run)["test"]) == ["hmm", "rvm", "hybrid", "oracle"]
+    with pytest.raises(InputError, match="no first pass"):
+        Recogniser.load(run).transcribe(FIXTURES / "run-v1" / "clip.flac")
 
 
 def test_stored_records_keep_their_names_and_fields():

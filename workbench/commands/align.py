@@ -1,11 +1,14 @@
 """``workbench align``"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from workbench.errors import InputError
+
+if TYPE_CHECKING:
+    from workbench.hmm.fit import Alignment
 
 Out = Annotated[Path, typer.Option(help="The folder to write into.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files of the same name.")]
@@ -26,23 +29,45 @@ def align(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Find the times of known words and their phones."""
+    """Find the times of known words and their phones, and print how well each utterance fits."""
+    from workbench.corpora.loading import gather
     from workbench.experiment.exports import adding_to, write_times
     from workbench.experiment.recogniser import Recogniser
     from workbench.runs.terminal import showing_progress
     from workbench.segmental.decision import Decision
 
     recogniser = Recogniser.load(run)
+    for note in (note for found in gather(corpus)[1] for note in found.notes):
+        typer.echo(note, err=True)
     problems: list[str] = []
     with adding_to(out, overwrite) as scratch, showing_progress():
         aligned = recogniser.align(corpus, lexicon=lexicon, on_problem=problems.extend)
-        heard = [(utterance, Decision(own.words, own)) for utterance, own in aligned if own]
+        timed = [(utterance, alignment) for utterance, alignment in aligned if alignment]
+        heard = [(u, Decision(found.words, found, found.word_fits)) for u, found in timed]
         write_times(heard, recogniser.phones, format, scratch)
-    typer.echo(f"Aligned {len(heard)} utterance(s) into {out}.", err=True)
+    for utterance, alignment in timed:
+        typer.echo(f"{utterance.id}\t{alignment.fit:.2f}")
+    fitting = sum(alignment.fits for _, alignment in timed)
+    typer.echo(f"Aligned {len(timed)} utterance(s) into {out}, of which {fitting} fit.", err=True)
+    for utterance, alignment in timed:
+        for line in _misfits(alignment, utterance.start):
+            typer.echo(f"{utterance.origin}: {utterance.id} {line}".removeprefix(": "), err=True)
     problems += [
-        f"{utterance.origin}: {utterance.id} does not fit its transcript. Check both."
-        for utterance, own in aligned
-        if own is None
+        f"{utterance.origin}: {utterance.id} does not fit: it is too short for its transcript."
+        for utterance, alignment in aligned
+        if alignment is None
     ]
     if problems:
         raise InputError("\n  ".join(["Some utterances were not aligned:", *problems]))
+    if not fitting:
+        raise InputError("No utterance fits its transcript. Check that they belong to the audio.")
+
+
+def _misfits(alignment: "Alignment", offset: float) -> list[str]:
+    if not alignment.fits:
+        return [f"does not fit its transcript (fit {alignment.fit:.2f}). Check both."]
+    return [
+        f"from {offset + start:.2f} to {offset + end:.2f} s "
+        + (f"does not fit {words}." if words else "has sound that the transcript lacks.")
+        for words, start, end in alignment.misfits
+    ]

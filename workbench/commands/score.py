@@ -75,6 +75,7 @@ def score(
         "deletions": result.deletions,
         "insertions": result.insertions,
         "WER": result,
+        "interval over": f"{result.sample_size} {result.unit}",
     }
     typer.echo("\n".join(f"{name:<15}{value}" for name, value in rows.items()))
 

@@ -52,7 +52,9 @@ def transcribe(
     if consensus:
         recogniser = recogniser.with_consensus()
     kind = format or {".trn": "trn", ".ctm": "ctm"}.get(out.suffix.lower() if out else "", "text")
-    utterances = gather(audio, transcripts=False)[0]
+    utterances, corpora = gather(audio, transcripts=False)
+    for note in (note for corpus in corpora for note in corpus.notes):
+        typer.echo(note, err=True)
     repeated = [id for id, uses in Counter(u.id for u in utterances).items() if uses > 1]
     if repeated and kind != "text":
         raise InputError(f"Two utterances share the id {repeated[0]}. Transcribe them separately.")

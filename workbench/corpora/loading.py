@@ -97,25 +97,25 @@ def read_corpus(
 
 def gather(
     speech: Speech | Iterable[Speech], *, transcripts: bool = True, known: Collection[str] = ()
-) -> tuple[list[Utterance], list[Path]]:
-    """The utterances of some recordings and corpora, in the order given, and their lexicons."""
+) -> tuple[list[Utterance], list[Corpus]]:
+    """The utterances of some recordings and corpora, in the order given, and those corpora."""
     items = [speech] if isinstance(speech, Speech) else list(speech)
     loose = {Path(i) for i in items if not isinstance(i, Utterance) and _is_recording(Path(i))}
     ids = _file_ids(loose)
     utterances: list[Utterance] = []
-    lexicons: list[Path] = []
+    corpora: list[Corpus] = []
     for item in items:
         if isinstance(item, Utterance):
             utterances.append(item)
         elif Path(item) not in loose:
             corpus = load_corpus(str(item), transcripts=transcripts, known=known)
             utterances += corpus.utterances
-            lexicons += filter(None, [corpus.lexicon])
+            corpora.append(corpus)
         elif transcripts:
             raise InputError(f"{item}: give its folder, with a .txt beside it, or a manifest.")
         else:
             utterances.append(Utterance(ids[Path(item)], Path(item)))
-    return utterances, lexicons
+    return utterances, corpora
 
 
 def _is_recording(path: Path) -> bool:

@@ -66,8 +66,8 @@ class AcousticStages(ImportStages):
         if start == "labels":
             return self.given_alignments(part), monophones
         if start == "flat":
-            random = np.random.default_rng(self._read.seed)
-            return self.transcripts(part).spread_evenly(self.cepstra(part), random), monophones
+            frames, seed = self._deltas(part, False), self._read.seed
+            return training.flat_start(frames, self.transcripts(part), seed), monophones
         system = self._rung(start, part, False, False)
         return system.aligned, system.acoustics.model.tying
 
@@ -87,7 +87,7 @@ class AcousticStages(ImportStages):
     @stage(*HMM)
     def _rung(self, name: str, part: str, tandem: bool, sized: bool) -> System:
         transcripts, seed = self.transcripts(part), self._read.seed
-        speech = len(self.cepstra(part).values)
+        speech = int(np.count_nonzero(self.cepstra(part).activity))
         size = training.Size.suiting(speech, tied=name != "monophone")
         if sized and self._read.gaussians != "auto":
             size = size._replace(gaussians=self._read.gaussians)

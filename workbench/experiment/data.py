@@ -15,11 +15,11 @@ from workbench.corpora.splits import fold_corpus, split_corpus
 from workbench.errors import InputError
 from workbench.experiment.cache import digest
 from workbench.experiment.parameter_types import file_named_by
-from workbench.experiment.recordings import HIGHEST_RATE, read_cepstra
+from workbench.experiment.recordings import read_cepstra, usual_rate
 from workbench.experiment.stages import Staged, file_digest, note_inputs, stage, untraced
+from workbench.formats.addresses import source_file
 from workbench.formats.arpa import read_arpa
-from workbench.formats.audio import audio_info, read_audio
-from workbench.formats.features import is_feature_file, source_file
+from workbench.formats.audio import read_audio
 from workbench.formats.spelling import Spelling
 from workbench.hmm.alignment import Transcripts
 from workbench.parallel import parallel_map
@@ -104,15 +104,13 @@ class DataStages(Staged):
             return uniform(vocabulary)
         return estimate(sentences, vocabulary, self._read.lm_order)
 
-    @stage("formats")
+    @stage("formats", "frontend")
     def sample_rate(self) -> int:
         """The rate that nine in ten training recordings reach, so that few have an empty band."""
         self.lexicon()  # lists every problem of the corpus before any one of them stops the run
         if self._read.sample_rate != "auto":
             return self._read.sample_rate // 100 * 100  # so that 10 ms is whole samples
-        files = {u.audio for u in self.recordings("train+dev") if not is_feature_file(u.audio)}
-        rates = sorted(audio_info(file).sample_rate for file in files) or [HIGHEST_RATE]
-        return min(rates[len(rates) // 10], HIGHEST_RATE) // 100 * 100
+        return usual_rate(self.recordings("train+dev")) // 100 * 100
 
     def samples(self, utterance: Utterance) -> np.ndarray:
         """An utterance's audio at ``sample_rate()``."""

@@ -2,11 +2,17 @@
 
 import numpy as np
 
+from workbench.corpora.problems import measure
+from workbench.errors import InputError
 from workbench.experiment.acoustic import HMM, AcousticStages
+from workbench.experiment.recordings import ModelInput
 from workbench.experiment.stages import stage
 from workbench.frontend.context import delta_projection, project
+from workbench.hmm.alignment import Aligned
 from workbench.hmm.first_pass import SEARCH_WEIGHTS, Decoded, Search
+from workbench.hmm.fit import without_misfits
 from workbench.hmm.timing import is_untimed, timed_lattice, timed_list
+from workbench.parallel import parallel_map
 from workbench.records.frames import Frames
 from workbench.records.hypothesis import Hypothesis
 from workbench.scoring.edits import count_errors, equivalence
@@ -36,10 +42,26 @@ class DecodingStages(AcousticStages):
         beams = Beams(*(auto if given == "auto" else given for given, auto in pairs))
         return Search(self.lexicon(), self.language_model(part), beams)
 
+    @stage(*HMM, "formats")
+    def narrow_band(self, split: str) -> list[str]:
+        """The ids of the few utterances that lack part of the model's band. Many are refused."""
+        utterances = self.recordings(split)
+        dimensions = measure(utterances[0]).dimensions
+        expected = ModelInput(self.sample_rate(), dimensions, self.normaliser().mean)
+        found = zip(utterances, parallel_map(expected.narrowness, utterances), strict=True)
+        problems = {utterance.id: problem for utterance, problem in found if problem}
+        if split == "test" and not self._read.folds and len(problems) > len(utterances) / 10:
+            raise InputError(
+                f"{len(problems)} of the {len(utterances)} test utterances are narrow-band."
+                f" {next(iter(problems.values()))}"
+            )
+        return list(problems)
+
     @stage(*HMM)
     def decoded(self, split: str) -> Decoded:
         """The first pass's lattices, and the frames that it heard."""
         part = self.trained_on(split)
+        self.narrow_band(split)
         if not self.imports_lists:
             return self.search(part).recognise(self.system(part).acoustics, self.cepstra(split))
         frames, aligner = self.frames(split), self.list_aligner(split)
@@ -60,14 +82,17 @@ class DecodingStages(AcousticStages):
         return project(cepstra, delta_projection(cepstra.dimensions))
 
     @stage(*HMM)
+    def aligned(self, split: str) -> Aligned:
+        if split == "train":
+            return self.training_alignments()
+        if self.imports_lists and self.has_given_alignments(split):
+            return self.given_alignments(split)
+        model, frames = self.system(self.trained_on(split)).acoustics.model, self.frames(split)
+        return without_misfits(model, frames, self.transcripts(split).align(model, frames))
+
     def alignments(self, split: str) -> list[Hypothesis | None]:
         """Forced alignments of the train or dev set. None marks an utterance that has none."""
-        if split == "train":
-            return self.training_alignments().utterances
-        if self.imports_lists and self.has_given_alignments(split):
-            return self.given_alignments(split).utterances
-        model = self.system(self.trained_on(split)).acoustics.model
-        return self.transcripts(split).align(model, self.frames(split)).utterances
+        return self.aligned(split).utterances
 
     @stage(*HMM, "segmental", "scoring")
     def first_pass_weights(self) -> Weights:

@@ -104,7 +104,9 @@ class DiscriminativeStages(DecodingStages):
         start, model = system.acoustics.model, training.model
         if part != "train":  # dev is among these speakers, so it must not choose again
             model = replay(start, self._course(part), training.choices)
-        aligned = self.transcripts(part).align(model, self._frames_for(system, part))
+        aligned = self.transcripts(part).align(
+            model, self._frames_for(system, part), misfits=system.aligned.misfits
+        )
         adapter = start if system.acoustics.unadapted else None
         acoustics = replace(system.acoustics, model=model, adapter=adapter)
         return replace(system, acoustics=acoustics, aligned=aligned)

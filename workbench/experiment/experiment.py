@@ -81,13 +81,28 @@ class Experiment(SecondPassStages):
         elif not self.has_lists("dev"):
             notes.append("There are no dev lists, so the weights are untuned defaults.")
         first = self.folds()[0]
+        notes += first.import_notes()
+        if misfits := sorted({id for fold in self.folds() for id in fold._misfits()}):
+            notes.append(
+                f"{len(misfits)} utterance(s) do not fit their transcripts, and were left out of"
+                f" training: {', '.join(misfits)}."
+            )
+        if narrow := [id for fold in self.folds() for id in fold.narrow_band("test")]:
+            notes.append(f"{len(narrow)} test utterance(s) are narrow-band: {_some(narrow)}.")
         return list(dict.fromkeys(notes + first._training_notes()))
 
+    def _misfits(self) -> list[str]:
+        return [self.utterances(s)[i].id for s in ("train", "dev") for i in self.aligned(s).misfits]
+
     def _training_notes(self) -> list[str]:
-        notes, names = [], self.phones
+        notes, names, misfits = [], self.phones, set(self._misfits())
         for split in ("train", "dev"):
             pairs = zip(self.utterances(split), self.alignments(split), strict=True)
-            if failed := [utterance.id for utterance, found in pairs if found is None]:
+            if failed := [
+                utterance.id
+                for utterance, found in pairs
+                if found is None and utterance.id not in misfits
+            ]:
                 notes.append(
                     f"{len(failed)} {split} utterance(s) have no alignment: {_some(failed)}."
                 )

@@ -17,6 +17,7 @@ from workbench.formats.ctm import write_ctm
 from workbench.formats.slf import write_slf
 from workbench.formats.textgrid import write_textgrid
 from workbench.formats.transcripts import write_trn
+from workbench.hmm.fit import Alignment
 from workbench.records.corpus import Utterance
 from workbench.records.hypothesis import FRAME_SECONDS, Interval
 from workbench.segmental.decision import Decision
@@ -68,6 +69,9 @@ def write_times(heard: Heard, phones: tuple[str, ...], kind: str, folder: Path) 
         return
     for utterance, own in heard:
         tiers = {"words": word_times(own), "phones": own.best.phone_intervals(phones)}
+        if isinstance(own.best, Alignment):
+            fits = zip(tiers["words"], own.best.word_fits, strict=True)
+            tiers["fit"] = [word._replace(label=f"{fit:.2f}") for word, fit in fits]
         seconds = max(measure(utterance).seconds, FRAME_SECONDS)
         write_textgrid(folder / f"{utterance.id}.TextGrid", tiers, seconds, utterance.start)
 

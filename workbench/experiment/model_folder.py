@@ -11,6 +11,7 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.experiment import store
 from workbench.formats.nbest import MAX_N_BEST
+from workbench.frontend.normalise import Background
 from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel
 from workbench.search.decoder import STATES, Beams
@@ -93,6 +94,8 @@ def _is_sound(part: Any, phones: int) -> bool:
             models, _, classes = moves.shape
             shapes = (models, classes + 1, classes), (models, len(part.words) + 2, classes)
             return (moves.shape, part.emissions.shape) == shapes
+        case Background():
+            return bool((part.deviation >= 0).all())
         case Pool():
             return len(part.sigmoids) == phones
         case Rule():

@@ -10,13 +10,13 @@ from workbench.corpora.problems import measure, missing_words
 from workbench.corpora.pronunciations import respell
 from workbench.errors import InputError
 from workbench.experiment import model_folder, store
-from workbench.experiment.recordings import OnProblem, in_batches, refuse
+from workbench.experiment.recordings import ModelInput, OnProblem, in_batches, refuse
 from workbench.formats.lexicon import read_lexicon
 from workbench.hmm.alignment import Transcripts
 from workbench.hmm.first_pass import Acoustics, Decoded, Search
+from workbench.hmm.fit import Alignment
 from workbench.records.corpus import Utterance, Words
 from workbench.records.frames import Frames
-from workbench.records.hypothesis import Hypothesis
 from workbench.records.lexicon import Lexicon
 from workbench.search.decoder import Weights
 from workbench.segmental.combination import Combination
@@ -159,7 +159,7 @@ class Recogniser:
             last = second_pass.decide(decoded, self.rule, self.weights) if second_pass else first
             return map(Transcription, batch, first, last)
 
-        return in_batches(recognise, utterances, self.sample_rate, self.dimensions, on_problem)
+        return in_batches(recognise, utterances, self._input, on_problem)
 
     def align(
         self,
@@ -167,14 +167,16 @@ class Recogniser:
         *,
         lexicon: Path | None = None,
         on_problem: OnProblem = refuse,
-    ) -> list[tuple[Utterance, Hypothesis | None]]:
-        """The times of known words. None marks an utterance too short for its transcript.
+    ) -> list[tuple[Utterance, Alignment | None]]:
+        """The times of known words, and how well they fit.
 
-        A word is looked up in ``lexicon``, the run's vocabulary, the corpus's lexicon and cmudict.
+        None marks an utterance too short for its transcript. A word is looked up in
+        ``lexicon``, the run's vocabulary, the corpus's lexicon and cmudict.
         """
         acoustics, own = self._own_acoustics(), self.search.lexicon
         given = read_lexicon(Path(lexicon)) if lexicon else Lexicon({})
-        utterances, files = gather(speech, known=own.words + given.words)
+        utterances, corpora = gather(speech, known=own.words + given.words)
+        files = [corpus.lexicon for corpus in corpora if corpus.lexicon]
         spoken = {word for utterance in utterances for word in utterance.words}
         spelt = respell(spoken, own.phones, [given, own, *files, None])
         source = f"{lexicon or 'a --lexicon'}, spelt in this run's phones"
@@ -183,10 +185,14 @@ class Recogniser:
 
         def align(batch: Sequence[Utterance], cepstra: Frames) -> Iterable[tuple]:
             transcripts = Transcripts(spelt, [utterance.words for utterance in batch])
-            return zip(batch, acoustics.align(cepstra, transcripts)[1].utterances, strict=True)
+            return zip(batch, acoustics.align(cepstra, transcripts), strict=True)
 
         usable = [u for u in utterances if all(word in spelt.pronunciations for word in u.words)]
-        return in_batches(align, usable, self.sample_rate, self.dimensions, on_problem)
+        return in_batches(align, usable, self._input, on_problem)
+
+    @property
+    def _input(self) -> ModelInput:
+        return ModelInput(self.sample_rate, self.dimensions, self._own_acoustics().normaliser.mean)
 
     def _own_acoustics(self) -> Acoustics:
         if self.acoustics is None:

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.records.frames import Activity
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class NotPlainDataError(TypeError):
@@ -63,7 +64,7 @@ def load(path: Path) -> Any:
             buffers = dict(archive)
         document = json.loads(buffers["document"].tobytes())
         require_version(path, document["format"])
-        return _decode(document["value"], buffers)
+        return _decode(document["value"], buffers, document["format"])
     except InputError:
         raise
     except Exception as error:  # damage can surface as almost any error of zipfile's or NumPy's
@@ -78,7 +79,7 @@ def require_version(path: Path, version: int) -> None:
         )
 
 
-def _decode(item: Any, buffers: dict[str, np.ndarray]) -> Any:
+def _decode(item: Any, buffers: dict[str, np.ndarray], version: int) -> Any:
     if not isinstance(item, list):
         return item
     tag, *parts = item
@@ -86,11 +87,14 @@ def _decode(item: Any, buffers: dict[str, np.ndarray]) -> Any:
         kind, start, end, shape = parts
         return buffers[kind][start:end].reshape(shape)
     if tag == "dict":
-        return dict(zip(*(_decode(part, buffers) for part in parts), strict=True))
+        return dict(zip(*(_decode(part, buffers, version) for part in parts), strict=True))
     if tag in ("list", "tuple"):
-        items = [_decode(part, buffers) for part in parts]
+        items = [_decode(part, buffers, version) for part in parts]
         return items if tag == "list" else tuple(items)
-    return _record_type(tag)(**{name: _decode(part, buffers) for name, part in parts[0].items()})
+    fields = {name: _decode(part, buffers, version) for name, part in parts[0].items()}
+    if version == 1 and tag.endswith(":SpeakerNormaliser"):
+        fields["least_activity"] = Activity.QUIET  # its models expect the quiet to be in the mean
+    return _record_type(tag)(**fields)
 
 
 @cache

@@ -19,10 +19,15 @@ _FULL_SCALE = 32768
 _ENERGY_FLOOR = 1.0
 _BLOCK = 128  # frames whose spectra fit in the processor's cache
 
+_LIFTERING = 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(CEPSTRA) / _LIFTER)
+_COSINES = scipy.fft.dct(np.eye(_FILTERS), norm="ortho")[:, :CEPSTRA]
+_TO_CEPSTRA = (_COSINES * _LIFTERING).astype(np.float32)
+_TO_DECIBELS = (10 / np.log(10) * _COSINES / _LIFTERING).T.astype(np.float32)
+
 
 def mfcc(samples: np.ndarray, sample_rate: int) -> np.ndarray:
     """(frames, 13) float32 from samples in [-1, 1]. The last partial window is dropped."""
-    window, filters, bands, cosines = _tables(sample_rate)
+    window, filters, bands = _tables(sample_rate)
     step = round(sample_rate * FRAME_SECONDS)
     count = max(0, 1 + (len(samples) - len(window)) // step)
     samples = np.ascontiguousarray(samples, np.float32)
@@ -33,7 +38,18 @@ def mfcc(samples: np.ndarray, sample_rate: int) -> np.ndarray:
         _cut_windows(samples[first * step :], step, window, block)
         parts = scipy.fft.rfft(block).view(np.float32)
         _apply_filters(parts, filters, bands, energies[first:])
-    return np.log(np.maximum(energies, _ENERGY_FLOOR)) @ cosines
+    return np.log(np.maximum(energies, _ENERGY_FLOOR)) @ _TO_CEPSTRA
+
+
+def filter_decibels(cepstra: np.ndarray) -> np.ndarray:
+    """(frames, 23): the smoothed mel spectrum that these MFCCs describe, in dB."""
+    return cepstra @ _TO_DECIBELS
+
+
+def filter_centres(sample_rate: int) -> np.ndarray:
+    """The middle of each mel filter, in Hz."""
+    mels = np.linspace(_mel(_LOWEST_HZ), _mel(sample_rate / 2), _FILTERS + 2)[1:-1]
+    return 700 * np.expm1(mels / 1127)
 
 
 @jit
@@ -65,7 +81,7 @@ def _apply_filters(
 
 @cache
 def _tables(sample_rate: int) -> tuple[np.ndarray, ...]:
-    """The window, the mel filters over real and imaginary parts in turn, their bands, the DCT."""
+    """The window, the mel filters over real and imaginary parts in turn, and their bands."""
     length = int(sample_rate * WINDOW_SECONDS)
     window = _FULL_SCALE * np.hanning(length) ** 0.85
     bins = _mel(np.fft.rfftfreq(1 << (length - 1).bit_length(), 1 / sample_rate))
@@ -74,15 +90,7 @@ def _tables(sample_rate: int) -> tuple[np.ndarray, ...]:
     # Bands are widened to whole vectors of the processor's.
     lows, highs = 2 * bins.searchsorted([edges[:-2], edges[2:]])
     bands = np.column_stack([lows, np.minimum(highs + (lows - highs) % 16, filters.shape[1])])
-    lifter = 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(CEPSTRA) / _LIFTER)
-    cosines = scipy.fft.dct(np.eye(_FILTERS), norm="ortho")[:, :CEPSTRA] * lifter
-    single = np.float32
-    return (
-        window.astype(single),
-        filters.astype(single),
-        bands.astype(np.uint64),
-        cosines.astype(single),
-    )
+    return window.astype(np.float32), filters.astype(np.float32), bands.astype(np.uint64)
 
 
 def _mel(hertz: np.ndarray | float) -> np.ndarray:

@@ -1,13 +1,46 @@
-"""Removing each speaker's mean, and optionally their variance."""
+"""Removing each speaker's mean, and optionally their variance, as measured on their speech."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.records.frames import Frames
+from workbench.records.frames import Activity, Frames
 
 # The training set's statistics count for this many frames beside a speaker's own.
 PRIOR_FRAMES = 50
+_SAMPLE = 100_000
+_BELOW_FLOOR = 0.002  # the share of training frames
+
+
+@dataclass(frozen=True, eq=False)
+class Background:
+    """The training set's usual silence, which stands in for kinds that it never had."""
+
+    mean: np.ndarray
+    deviation: np.ndarray
+    floor: float
+    """The lowest C0 that the models know."""
+
+    @classmethod
+    def fit(cls, cepstra: Frames) -> "Background | None":
+        """From normalised MFCCs. None if no frame is known to be quiet."""
+        quiet = cepstra.values[cepstra.activity == Activity.QUIET]
+        if not len(quiet):
+            return None
+        quiet = quiet[quiet[:, 0] <= np.median(quiet[:, 0])]
+        floor = np.quantile(cepstra.sample(_SAMPLE, Activity.QUIET)[:, 0], _BELOW_FLOOR)
+        return cls(quiet.mean(axis=0), quiet.std(axis=0) / 2, float(floor))
+
+    def __call__(self, cepstra: Frames) -> Frames:
+        rows = np.flatnonzero(
+            (cepstra.activity < Activity.QUIET) | (cepstra.values[:, 0] < self.floor)
+        )
+        # Constant frames would teach a Gaussian that silence has no variance.
+        noise = np.random.default_rng(0).normal(self.mean, self.deviation, (256, len(self.mean)))
+        starts = cepstra.offsets[cepstra.offsets.searchsorted(rows, side="right") - 1]
+        values = cepstra.values.copy()
+        values[rows] = noise[(rows - starts) % len(noise)]
+        return cepstra.with_values(values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,17 +50,24 @@ class SpeakerNormaliser:
     mean: np.ndarray
     variance: np.ndarray | None
     """None leaves variances as they are."""
+    least_activity: int = Activity.SPEECH.value
+    """Of the frames that are measured."""
+    background: Background | None = None
 
     @classmethod
     def fit(cls, frames: Frames, *, variance: bool) -> "SpeakerNormaliser":
-        sample = _sounding(frames.values[:: 1 + len(frames.values) // 100_000]).astype(np.float64)
-        return cls(sample.mean(axis=0), sample.var(axis=0) + 1e-6 if variance else None)
+        """With ``variance`` it scales any features, and without it takes raw cepstra."""
+        sample = frames.sample(_SAMPLE, Activity.SPEECH).astype(np.float64)
+        if variance:
+            return cls(sample.mean(axis=0), sample.var(axis=0) + 1e-6)
+        centring = cls(sample.mean(axis=0), None)
+        return replace(centring, background=Background.fit(centring(frames)))
 
     def __call__(self, frames: Frames) -> Frames:
         values = np.empty_like(frames.values)
         for rows in frames.rows_by_speaker():
             own = frames.values[rows] - self.mean.astype(np.float32)
-            heard = _sounding(own)
+            heard = own[frames.activity[rows] >= self.least_activity]
             count = len(heard) + PRIOR_FRAMES
             shift = heard.sum(axis=0) / count
             if self.variance is None:
@@ -35,11 +75,5 @@ class SpeakerNormaliser:
             else:
                 spread = np.square(heard - shift).sum(axis=0) + PRIOR_FRAMES * self.variance
                 values[rows] = (own - shift) / np.sqrt(spread / count).astype(np.float32)
-        return frames.with_values(values)
-
-
-def _sounding(values: np.ndarray) -> np.ndarray:
-    """Leave out digital silence, whose frames repeat exactly and say nothing of the speaker."""
-    changed = np.ones(len(values), bool)
-    changed[1:] = values[1:, 0] != values[:-1, 0]
-    return values[changed]
+        normalised = frames.with_values(values)
+        return self.background(normalised) if self.background else normalised

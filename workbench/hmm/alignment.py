@@ -1,23 +1,26 @@
 """Forced alignment: finding known words' phones and states in time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.hmm.model import AcousticModel, Labels, contexts_of
+from workbench.hmm.silence import favour_silence
 from workbench.parallel import parallel_map
 from workbench.records.corpus import Words
-from workbench.records.frames import Frames
+from workbench.records.frames import Activity, Frames
 from workbench.records.hypothesis import Hypothesis
-from workbench.records.lattice import Lattice
 from workbench.records.lexicon import SILENCE, Lexicon
 from workbench.search.decoder import STATES, Beams, Weights, decode
-from workbench.search.graph import Graph, Speller, with_contexts
+from workbench.search.graph import UNTRANSCRIBED_COST, Graph, Speller, with_contexts
 from workbench.search.paths import best_path, hypothesis_of
 from workbench.search.states import state_bounds
 
-_BEAMS = Beams(search=25.0, lattice=0.0)
+_BEAM = 25.0
+# A longer utterance has room for whole sentences to be wrong. Its beam grows, and it may have gaps.
+_LONG_FRAMES = 1000
+_UNTRANSCRIBED_MARGIN = 6.0  # how far below its likeliest state a frame of unknown speech scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +29,26 @@ class Aligned:
 
     utterances: list[Hypothesis | None]
     labels: Labels
+    misfits: tuple[int, ...] = ()
+    """The utterances that have none because they do not fit their transcripts."""
 
     @classmethod
     def of(cls, frames: Frames, utterances: list[Hypothesis | None]) -> "Aligned":
         """From phone times alone."""
         return cls(utterances, Labels.of(frames, utterances))
+
+    def without(self, frames: Frames, misfits: Sequence[int]) -> "Aligned":
+        """The same with these utterances left out, as not fitting."""
+        dropped = np.isin(np.arange(len(frames)), misfits)
+        utterances = [
+            None if drop else path for path, drop in zip(self.utterances, dropped, strict=True)
+        ]
+        sizes = [len(path.segments) if path else 0 for path in self.utterances]
+        kept = ~dropped.repeat(sizes)
+        labels = replace(
+            self.labels, contexts=self.labels.contexts[kept], bounds=self.labels.bounds[kept]
+        )
+        return Aligned(utterances, labels, tuple(sorted({*self.misfits, *misfits})))
 
 
 class Transcripts:
@@ -39,72 +57,108 @@ class Transcripts:
     def __init__(self, lexicon: Lexicon, words: Sequence[Words]) -> None:
         self.lexicon, self.words = lexicon, words
         self._speller = Speller(lexicon)
-        self._graphs: dict[tuple[Words, bool], Graph] = {}
+        self._graphs: dict[tuple[Words, bool, bool], Graph] = {}
 
-    def graph(self, words: Words, *, contexts: bool) -> Graph:
-        if (words, False) not in self._graphs:
-            self._graphs[words, False] = self._speller.transcript(words)
-        if (words, contexts) not in self._graphs:
-            self._graphs[words, contexts] = with_contexts(self._graphs[words, False])
-        return self._graphs[words, contexts]
+    def graph(self, words: Words, *, contexts: bool, gaps: bool = False) -> Graph:
+        """With ``gaps``, there may be speech between the words that the transcript leaves out."""
+        if (words, gaps, contexts) not in self._graphs:
+            self._graphs[words, gaps, contexts] = (
+                with_contexts(self.graph(words, contexts=False, gaps=gaps))
+                if contexts
+                else self._speller.transcript(words, gaps=gaps)
+            )
+        return self._graphs[words, gaps, contexts]
 
-    def align(self, model: AcousticModel, frames: Frames, *, every: int = 1) -> Aligned:
-        """Align every utterance, or every nth, choosing pronunciations and pauses."""
+    def align(
+        self, model: AcousticModel, frames: Frames, *, every: int = 1, misfits: tuple[int, ...] = ()
+    ) -> Aligned:
+        """Align every utterance, or every nth, choosing pronunciations and pauses.
+
+        The ``misfits`` of an earlier alignment stay out.
+        """
         contexts = model.tying.uses_context
-        chosen = range(0, len(frames), every)
-        jobs = [(self.graph(self.words[i], contexts=contexts), frames[i]) for i in chosen]
-        found = parallel_map(lambda job: _align(model, *job), jobs)
-        utterances: list[Hypothesis | None] = [None] * len(frames)
-        bounds: list[np.ndarray | None] = [None] * len(frames)
-        utterances[::every], bounds[::every] = zip(*found, strict=True)
-        return Aligned(utterances, Labels.of(frames, utterances, bounds))
+        heard = frames.with_activity()
+        jobs = {
+            i: (self.graph(self.words[i], contexts=contexts, gaps=_is_long(heard[i][1])), *heard[i])
+            for i in sorted(set(range(0, len(frames), every)).difference(misfits))
+        }
+        paths = parallel_map(lambda job: _align(model, *job), jobs.values())
+        found = list(map(dict(zip(jobs, paths, strict=True)).get, range(len(frames))))
+        utterances = [path.hypothesis if path else None for path in found]
+        labels = Labels.of(frames, utterances, [path.bounds if path else None for path in found])
+        skipped = frames.activity == Activity.PAUSE
+        for path, offset in zip(found, frames.offsets, strict=False):
+            for start, end in path.gaps + offset if path else ():
+                skipped[start:end] = True
+        return Aligned(utterances, replace(labels, skipped=skipped), misfits)
 
     def align_one(
         self, model: AcousticModel, words: Words, values: np.ndarray
     ) -> Hypothesis | None:
-        return _align(model, self.graph(words, contexts=model.tying.uses_context), values)[0]
+        graph = self.graph(words, contexts=model.tying.uses_context)
+        path = _align(model, graph, values, np.full(len(values), Activity.SPEECH))
+        return path.hypothesis if path else None
 
     def spread_evenly(self, frames: Frames, random: np.random.Generator) -> Aligned:
         """The flat start: a random pronunciation of each word, and equal time for every phone."""
         utterances: list[Hypothesis | None] = []
-        for words, length in zip(self.words, np.diff(frames.offsets), strict=True):
+        for words, (_, activity) in zip(self.words, frames.with_activity(), strict=True):
             said = [(SILENCE, -1)]
             for position, word in enumerate(words):
                 variants = self.lexicon.pronunciations[word]
                 spelling = variants[random.integers(len(variants))]
                 said += [(self.lexicon.phone_numbers[phone], position) for phone in spelling]
             phones, positions = np.transpose([*said, (SILENCE, -1)])
-            edges = np.arange(len(phones) + 1) * length // len(phones)
+            heard = np.flatnonzero(activity != Activity.PAUSE)
+            if len(heard) < STATES * len(phones):
+                utterances.append(None)
+                continue
+            edges = np.r_[
+                0, heard[np.arange(1, len(phones)) * len(heard) // len(phones)], len(activity)
+            ]
             segments = np.column_stack([phones, edges[:-1], edges[1:], positions]).astype(np.int32)
-            fits = length >= STATES * len(phones)
-            utterances.append(Hypothesis(words, segments) if fits else None)
+            utterances.append(Hypothesis(words, segments))
         return Aligned.of(frames, utterances)
 
 
-def search_own_states(
-    model: AcousticModel, graph: Graph, values: np.ndarray, beams: Beams
-) -> tuple[Lattice | None, np.ndarray, np.ndarray]:
-    """Search a small graph, scoring only its own states. Also returns those, and their scores."""
-    arc_states = model.tying.of_arcs(graph)
-    states = np.bincount(arc_states.ravel()).nonzero()[0]
-    scores = model.scorer.log_likelihoods(values, states)
-    columns = states.searchsorted(arc_states).astype(np.int32)
-    return (
-        decode(graph, columns, scores, model.transitions[states], Weights(), beams),
-        states,
-        scores,
-    )
+@dataclass(frozen=True, eq=False)
+class _Path:
+    hypothesis: Hypothesis
+    bounds: np.ndarray
+    """(phones, 4): where each phone's states begin and end."""
+    gaps: np.ndarray
+    """(gaps, 2): the first and last frames of speech that the transcript leaves out."""
+
+
+def _is_long(activity: np.ndarray) -> bool:
+    return int(np.count_nonzero(activity)) > _LONG_FRAMES
 
 
 def _align(
-    model: AcousticModel, graph: Graph, values: np.ndarray
-) -> tuple[Hypothesis | None, np.ndarray | None]:
-    lattice, states, scores = search_own_states(model, graph, values, _BEAMS)
+    model: AcousticModel, graph: Graph, values: np.ndarray, activity: np.ndarray
+) -> _Path | None:
+    """Search a transcript's graph, scoring only its own states."""
+    arc_states = model.tying.of_arcs(graph)
+    states = np.bincount(arc_states.ravel()).nonzero()[0]
+    scores, transitions = model.scorer.log_likelihoods(values, states), model.transitions[states]
+    columns = states.searchsorted(arc_states).astype(np.int32)
+    searched = favour_silence(scores.copy("F"), activity)
+    if (gaps := graph.language == UNTRANSCRIBED_COST).any():
+        # One more state takes any sound, so that words left out of the transcript displace none.
+        anything = searched.max(axis=1) - _UNTRANSCRIBED_MARGIN
+        searched = np.vstack([searched.T, np.maximum(anything, searched[:, SILENCE])]).T
+        transitions, columns[gaps] = np.vstack([transitions, transitions[1]]), len(states)
+
+    beams = Beams(_BEAM * max(1, len(values) / _LONG_FRAMES) ** 0.5, 0.0)
+    lattice = decode(graph, columns, searched, transitions, Weights(), beams)
     if lattice is None:
-        return None, None
-    best = hypothesis_of(lattice, best_path(lattice, lattice.acoustic))
-    columns = states.searchsorted(model.tying.states(*contexts_of(best.phones).T))
-    return best, state_bounds(best.starts, best.ends, columns, scores, model.transitions[states])[0]
+        return None
+    path = best_path(lattice, Weights().of_arcs(lattice))
+    best = replace(hypothesis_of(lattice, path), language=0.0)
+    visited = states.searchsorted(model.tying.states(*contexts_of(best.phones).T))
+    bounds = state_bounds(best.starts, best.ends, visited, scores, transitions)[0]
+    unknown = path[lattice.language[path] == UNTRANSCRIBED_COST]
+    return _Path(best, bounds, np.column_stack([lattice.starts, lattice.ends])[unknown])
 
 
 def label_states(

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.frontend.context import delta_projection, project
 from workbench.hmm.alignment import Aligned, Transcripts
+from workbench.hmm.fit import without_misfits
 from workbench.hmm.mlp import Network, train_network
 from workbench.hmm.model import AcousticModel, Tying
 from workbench.parallel import parallel_map
@@ -60,7 +61,9 @@ def train_embedded(
             narrow=None if number == rounds - 1 else narrow,
         )  # fmt: skip
         model = AcousticModel(tying, aligned.labels.transitions(tying), network)
-        before, aligned = aligned, transcripts.align(model, frames)
+        before, aligned = aligned, transcripts.align(model, frames, misfits=aligned.misfits)
+        if number == rounds - 2:  # labels that no GMM made have not been screened
+            aligned = without_misfits(model, frames, aligned)
         accuracy = _frame_accuracy(network, frames, rows, states)
         history.append(Round(model, aligned, accuracy, *disagreement(before, aligned)))
     return history

@@ -7,9 +7,11 @@ import numpy as np
 
 from workbench.frontend.context import project
 from workbench.frontend.normalise import SpeakerNormaliser
-from workbench.hmm.alignment import Aligned, Transcripts, label_states
+from workbench.hmm.alignment import Transcripts, label_states
 from workbench.hmm.embedded import Tandem
+from workbench.hmm.fit import Alignment, with_fit
 from workbench.hmm.model import AcousticModel
+from workbench.hmm.silence import favour_silence
 from workbench.hmm.transforms import adapt
 from workbench.parallel import parallel_map
 from workbench.records.frames import Frames
@@ -45,13 +47,13 @@ class Acoustics:
         normalised = self.normaliser(cepstra)
         return project(self.tandem(normalised) if self.tandem else normalised, self.projection)
 
-    def align(self, cepstra: Frames, transcripts: Transcripts) -> tuple[Frames, Aligned]:
+    def align(self, cepstra: Frames, transcripts: Transcripts) -> list[Alignment | None]:
         """Forced alignment, adapting to each speaker with the help of their known words."""
         frames = self.frames(cepstra)
         if self.unadapted is not None:
             labels = transcripts.align(self.unadapted, frames).labels
             frames = adapt(self.adapter or self.model, frames, labels)
-        return frames, transcripts.align(self.model, frames)
+        return with_fit(self.model, frames, transcripts.align(self.model, frames))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,8 +98,9 @@ class Search:
         exact = self._whole_model if self.language_model.order > 1 else None
         limits = beams or self.beams
 
-        def lattice_of(values: np.ndarray) -> Lattice:
-            scores = model.scorer.log_likelihoods(values)
+        def lattice_of(heard: tuple[np.ndarray, np.ndarray]) -> Lattice:
+            values, activity = heard
+            scores = favour_silence(model.scorer.log_likelihoods(values), activity)
             lattice = decode(graph, arc_states, scores, model.transitions, SEARCH_WEIGHTS, limits)
             if lattice is None:
                 return _wordless(len(values))
@@ -108,7 +111,7 @@ class Search:
                 lattice = prune(lattice, SEARCH_WEIGHTS.of_arcs(lattice), most_arcs=most_arcs)[0]
             return lattice.with_own_words()
 
-        return parallel_map(lattice_of, frames)
+        return parallel_map(lattice_of, frames.with_activity())
 
     @cached_property
     def _whole_model(self) -> Automaton:

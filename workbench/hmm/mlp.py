@@ -58,7 +58,7 @@ def train_network(
     With ``narrow``, the network hears only that many features of its window's middle frame.
     """
     random = np.random.default_rng(seed)
-    sample = frames.values[:: 1 + len(frames.values) // 50_000]
+    sample = frames.sample(50_000)
     mean, deviation = sample.mean(axis=0), sample.std(axis=0) + np.float32(1e-3)
     if start is not None:
         mean, deviation = start.mean, start.deviation

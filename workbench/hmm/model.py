@@ -7,7 +7,7 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from workbench.arrays import ranges
-from workbench.records.frames import Frames
+from workbench.records.frames import Activity, Frames
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import Lattice
 from workbench.records.lexicon import SILENCE
@@ -74,6 +74,8 @@ class Labels:
     """(phones, 3): left neighbour, phone, right neighbour."""
     bounds: np.ndarray
     """(phones, 4): the boundaries of the three states, as rows of the set's frames."""
+    skipped: np.ndarray | None = None
+    """(frames,) bool: pauses and speech with no transcript, from which nothing is learnt."""
 
     @classmethod
     def of(
@@ -91,22 +93,27 @@ class Labels:
                 if own is None:
                     own = np.linspace(alignment.starts, alignment.ends, STATES + 1).T.round()
                 edges.append(own.astype(np.int64) + frames.offsets[i])
-        return cls(np.concatenate(contexts), np.concatenate(edges))
+        return cls(
+            np.concatenate(contexts), np.concatenate(edges), frames.activity == Activity.PAUSE
+        )
 
     def frame_states(self, tying: Tying) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the labelled frames, and the state of each."""
         rows, visits = ranges(self.bounds[:, :-1].ravel(), np.diff(self.bounds).ravel())
+        if self.skipped is not None:
+            kept = ~self.skipped[rows]
+            rows, visits = rows[kept], visits[kept]
         return rows, tying.states(*self.contexts.T).ravel()[visits]
 
     def without_silence(self) -> "Labels":
         spoken = self.contexts[:, 1] != SILENCE
-        return Labels(self.contexts[spoken], self.bounds[spoken])
+        return Labels(self.contexts[spoken], self.bounds[spoken], self.skipped)
 
     def transitions(self, tying: Tying) -> np.ndarray:
         """Transition probabilities from how long the states last."""
         states = tying.states(*self.contexts.T).ravel()
         visits = np.bincount(states, minlength=len(tying))
-        durations = np.bincount(states, np.diff(self.bounds).ravel(), minlength=len(tying))
+        durations = np.bincount(self.frame_states(tying)[1], minlength=len(tying))
         leaving = ((visits + 1) / (durations + 3)).clip(0.01, 0.9)
         return np.log(np.column_stack([1 - leaving, leaving]))
 

@@ -8,8 +8,10 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.frontend.context import project
 from workbench.hmm.alignment import Aligned, Transcripts
+from workbench.hmm.fit import without_misfits
 from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel, Labels, Tying
+from workbench.hmm.soft_start import soft_start
 from workbench.hmm.transforms import adapt, lda, mllt
 from workbench.hmm.tree import grow_trees
 from workbench.progress import steps
@@ -17,6 +19,8 @@ from workbench.records.frames import Frames
 
 # Each round's share of the final number of Gaussians. Small models move boundaries the most.
 _FLAT_START = (0, 0, 0, 0, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1, 1, 1)
+_SCREENED_AT = (0.2, 0.55)  # before the model is large enough to learn wrong transcripts
+_LONG_FRAMES = 2000
 _GROWTH = (0.2, 0.4, 0.7)
 _SPARE_COPIES = 1.25  # tied states are given this many Gaussians for each that they keep
 _EARLY_FRAMES = 80_000  # enough to place the boundaries of a small model
@@ -87,7 +91,14 @@ class Trainer:
         self.model = AcousticModel(tying, self.labels.transitions(tying), mixtures)
 
     def realign(self, every: int = 1) -> None:
-        self.aligned = self.transcripts.align(self.model, self.frames, every=every)
+        self.aligned = self.transcripts.align(
+            self.model, self.frames, every=every, misfits=self.aligned.misfits
+        )
+
+    def screen(self, every: int = 1) -> None:
+        """Realign, earlier misfits included, and leave out those that do not fit now."""
+        aligned = self.transcripts.align(self.model, self.frames, every=every)
+        self.aligned = without_misfits(self.model, self.frames, aligned, step=2)
 
     def parent_gaussians(self, size: Size) -> float:
         """How large the monophones should grow before ``tie``."""
@@ -119,15 +130,23 @@ class Trainer:
         return sums
 
 
+def flat_start(frames: Frames, transcripts: Transcripts, seed: int) -> Aligned:
+    """The first labels, made with no model."""
+    lengths = np.array([np.count_nonzero(activity) for _, activity in frames.with_activity()])
+    if lengths[lengths > _LONG_FRAMES].sum() > lengths.sum() / 2:
+        return transcripts.align(soft_start(frames, transcripts), frames)
+    return transcripts.spread_evenly(frames, np.random.default_rng(seed))
+
+
 def train_monophones(frames: Frames, transcripts: Transcripts, size: Size, seed: int) -> Trained:
     """Embedded training from a flat start."""
-    flat_start = transcripts.spread_evenly(frames, np.random.default_rng(seed))
-    trainer = Trainer(frames, transcripts, flat_start, seed)
+    trainer = Trainer(frames, transcripts, flat_start(frames, transcripts, seed), seed)
     thinning = min(max(1, len(frames.values) // _EARLY_FRAMES), max(1, len(frames) // 200))
     for share in steps(_FLAT_START, "monophones"):
-        trainer.realign(every=thinning if share < 0.5 else 1)
+        align = trainer.screen if share in _SCREENED_AT else trainer.realign
+        align(every=thinning if share < 0.5 else 1)
         trainer.update(share * size.gaussians, _UPDATES_PER_ROUND if share else 1)
-    trainer.realign()
+    trainer.screen()
     return trainer.result()
 
 
@@ -142,7 +161,7 @@ def train_from_labels(
         return trainer.tie(size)
     for share in steps((*_GROWTH, 1), "monophones"):
         trainer.update(share * size.gaussians)
-        trainer.realign()
+        trainer.screen()
     return trainer.result()
 
 

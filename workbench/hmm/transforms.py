@@ -1,6 +1,6 @@
 """Linear feature transforms: LDA, MLLT and per-speaker fMLLR (Gales, 1998 and 1999)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel, Labels, Tying
 from workbench.jit import jit
 from workbench.parallel import parallel_map
-from workbench.records.frames import Frames
+from workbench.records.frames import Activity, Frames
 
 _MOST_FRAMES = 100_000  # plenty for one global transform
 _SWEEPS = 30
@@ -87,7 +87,9 @@ def adapt(
     ``adapted`` is an earlier result, under which frames are better matched to Gaussians.
     """
     mixtures = model.scorer
-    rows, states = labels.without_silence().frame_states(model.tying)
+    # Quiet frames in a guess's words may be background, which must not be made to sound like them.
+    spoken = replace(labels.without_silence(), skipped=frames.activity != Activity.SPEECH)
+    rows, states = spoken.frame_states(model.tying)
     gaussians = np.full(len(frames.values), -1)
     gaussians[rows] = mixtures.best_gaussians((adapted or frames).values, rows, states)
     prior = _objective_of_no_change(mixtures)

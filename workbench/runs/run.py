@@ -11,6 +11,7 @@ import pandas as pd
 
 from workbench.errors import InputError
 from workbench.experiment.experiment import Experiment
+from workbench.experiment.exports import write_reference
 from workbench.experiment.recogniser import Recogniser
 from workbench.experiment.settings_file import SETTING_NAMES, write_settings
 from workbench.experiment.stages import note_inputs, stage
@@ -53,7 +54,7 @@ class Run:
         experiment, settings = self.experiment, self.settings
         with OutputFolder(path, RUN_FILES).draft() as run:
             write_settings(run / "params.yaml", settings)
-            write_trn(run / "reference.trn", {u.id: u.words for u in experiment.references()})
+            write_reference(run / "reference.trn", experiment)
             (run / "hypotheses").mkdir()
             for system, words in _test_hypotheses(experiment).items():
                 write_trn(run / "hypotheses" / f"{system}.trn", words)

@@ -11,6 +11,9 @@ from workbench.records.lattice import NULL
 from workbench.records.lexicon import SILENCE, Lexicon
 from workbench.search.language import Automaton
 
+UNTRANSCRIBED_COST = -8.0
+"""Marks the silence arcs of a transcript's graph that stand for speech which it leaves out."""
+
 
 @dataclass(frozen=True, eq=False)
 class Graph:
@@ -68,11 +71,15 @@ class Speller:
         self._first_phones = offsets_of(self._lengths)
         self._phones = np.array([lexicon.phone_numbers[p] for s in spellings for p in s])
 
-    def transcript(self, words: Words) -> Graph:
-        """The graph for forced alignment: these words, in any of their pronunciations."""
+    def transcript(self, words: Words, *, gaps: bool = False) -> Graph:
+        """The graph for forced alignment: these words, in any of their pronunciations.
+
+        With ``gaps``, each optional silence has a twin that costs ``UNTRANSCRIBED_COST``.
+        """
         numbers = [*(self.lexicon.word_numbers[word] for word in words), NULL]
         states = np.arange(len(numbers))
-        return self.network(states, states + 1, np.array(numbers), np.zeros(len(numbers)))
+        arcs = (states, states + 1, np.array(numbers), np.zeros(len(numbers)))
+        return self.network(*arcs, gaps=gaps)
 
     def grammar(self, model: Automaton) -> Graph:
         """The graph for recognition."""
@@ -88,7 +95,13 @@ class Speller:
         )
 
     def network(
-        self, source: np.ndarray, target: np.ndarray, word: np.ndarray, language: np.ndarray
+        self,
+        source: np.ndarray,
+        target: np.ndarray,
+        word: np.ndarray,
+        language: np.ndarray,
+        *,
+        gaps: bool = False,
     ) -> Graph:
         """Spell out word arcs and null links that run from state 0 to the highest state."""
         # State s is node 2s before its optional silence, and node 2s + 1 after.
@@ -120,6 +133,8 @@ class Speller:
             (2 * source[links] + 1, 2 * target[links] + 1, NULL, NULL, language[links]),
             (np.array([2 * states - 1]), final, NULL, NULL, 0),
         ]
+        if gaps:
+            groups.append((pauses, pauses + 1, SILENCE, NULL, UNTRANSCRIBED_COST))
         table = np.empty((5, sum(len(group[0]) for group in groups)))
         for group, end in zip(groups, np.cumsum([len(g[0]) for g in groups]), strict=True):
             for column, values in zip(table, group, strict=True):

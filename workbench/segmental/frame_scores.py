@@ -1,6 +1,6 @@
 """An MLP's frame scores as a second opinion on timed phones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class FrameScores:
         places = np.where(counts < _FEWEST_SEGMENTS, counts.argmax(0), np.arange(PLACES)[:, None])
         kinds, classes = np.unique(places * phones + np.arange(phones), return_inverse=True)
         classes, tying = classes.reshape(places.shape), Tying.monophones(len(kinds))
-        labels = Labels(contexts_of(classes[aligned.place, aligned.phone]), labels.bounds)
+        labels = replace(labels, contexts=contexts_of(classes[aligned.place, aligned.phone]))
         network = train_network(
             frames, *labels.frame_states(tying),
             classes=len(tying), width=width, epochs=epochs, seed=seed,

@@ -1,0 +1,109 @@
+"""How well a transcript fits its audio, once the two are aligned.
+
+A frame's aligned state is placed between the frame's median state, at 0, and its likeliest, at 1.
+The ratio means the same for every kind and size of model.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workbench.hmm.alignment import Aligned
+from workbench.hmm.model import AcousticModel, Labels
+from workbench.hmm.silence import favour_silence
+from workbench.parallel import parallel_map
+from workbench.records.corpus import Words
+from workbench.records.frames import Activity, Frames
+from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis, Interval
+from workbench.search.decoder import STATES
+
+LEAST_FIT = 0.73
+"""An utterance below this does not fit its transcript."""
+_LEAST_LOCAL_FIT = 0.5
+_SHORTEST_MISFIT = 25  # frames of speech; a briefer stretch may just be a slurred word
+_BELOW_MEDIAN = 0.2
+_BLOCK = 6000  # frames scored at a time
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Alignment(Hypothesis):
+    """A forced alignment, and how well it fits: near 0.95 for the right words, 0.6 for others."""
+
+    fit: float
+    word_fits: tuple[float, ...]
+    misfits: tuple[Interval, ...]
+    """The stretches that fit worst, labelled with their words. Untranscribed speech has none."""
+
+    @property
+    def fits(self) -> bool:
+        return self.fit >= LEAST_FIT
+
+
+def with_fit(model: AcousticModel, frames: Frames, aligned: Aligned) -> list[Alignment | None]:
+    """Each utterance's alignment, judged by the model that made it."""
+    pairs = zip(aligned.utterances, _frame_fits(model, frames, aligned.labels), strict=True)
+    return [_judged(path, leads) if path else None for path, leads in pairs]
+
+
+def without_misfits(
+    model: AcousticModel, frames: Frames, aligned: Aligned, step: int = 1
+) -> Aligned:
+    """Leave out the utterances that do not fit, as judged on every ``step``-th frame.
+
+    The bar follows the median, since a model in training fits its own speech ever better.
+    """
+    tables = _frame_fits(model, frames, aligned.labels, step)
+    fits = {i: _ratio(tables[i]) for i, path in enumerate(aligned.utterances) if path}
+    bar = np.median([*fits.values()] or [0]) - _BELOW_MEDIAN
+    return aligned.without(frames, [i for i, fit in fits.items() if fit < bar])
+
+
+def _frame_fits(
+    model: AcousticModel, frames: Frames, labels: Labels, step: int = 1
+) -> list[np.ndarray]:
+    """Per utterance, (frames, 2): how far the aligned and the likeliest state top the median."""
+    rows, aligned_states = replace(labels, skipped=None).frame_states(model.tying)
+    states = np.full(len(frames.values), -1)
+    states[rows] = aligned_states
+    judged = (states >= STATES) | ((states >= 0) & (frames.activity == Activity.SPEECH))
+
+    def of_block(block: slice) -> np.ndarray:
+        scores = model.scorer.log_likelihoods(frames.values[block])
+        scores = favour_silence(scores, frames.activity[block])
+        chosen = scores[np.arange(len(scores)), states[block]]
+        leads = np.column_stack([chosen, scores.max(axis=1)]) - np.median(scores, axis=1)[:, None]
+        return leads * judged[block, None]
+
+    total = len(frames.values)
+    blocks = [slice(first, first + _BLOCK, step) for first in range(0, total, _BLOCK)]
+    leads = np.zeros((total, 2))
+    for block, found in zip(blocks, parallel_map(of_block, blocks, local=True), strict=True):
+        leads[block] = found
+    return np.split(leads, frames.offsets[1:-1])
+
+
+def _ratio(leads: np.ndarray) -> float:
+    chosen, best = leads.sum(axis=0)
+    return float(np.clip(chosen / best, 0, 1)) if best else 1.0
+
+
+def _judged(path: Hypothesis, leads: np.ndarray) -> Alignment:
+    firsts = np.flatnonzero(np.diff(path.word_positions, prepend=-2))
+    edges = np.append(path.starts[firsts], path.ends[-1]).tolist()
+    word_fits: list[float] = []
+    stretches: list[tuple[Words, int, int]] = []
+    for position, start, end in zip(path.word_positions[firsts], edges, edges[1:], strict=False):
+        fit = _ratio(leads[start:end])
+        words = path.words[position : position + 1] if position >= 0 else ()
+        word_fits += [fit] * len(words)
+        if fit < _LEAST_LOCAL_FIT:
+            if stretches and start - stretches[-1][2] < _SHORTEST_MISFIT:
+                earlier, start, _ = stretches.pop()
+                words = earlier + words
+            stretches.append((words, start, end))
+    misfits = tuple(
+        Interval(" ".join(words), round(start * FRAME_SECONDS, 2), round(end * FRAME_SECONDS, 2))
+        for words, start, end in stretches
+        if np.count_nonzero(leads[start:end, 1]) >= _SHORTEST_MISFIT
+    )
+    return Alignment(**vars(path), fit=_ratio(leads), word_fits=tuple(word_fits), misfits=misfits)
