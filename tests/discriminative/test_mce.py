@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from workbench.discriminative import mce
-from workbench.discriminative.training import ErrorCourse
+from workbench.discriminative.training import ErrorCriterion
 from workbench.records.frames import Frames
 from workbench.records.lattice import NULL, Lattice
 from workbench.records.ngram import NGram
@@ -67,21 +67,21 @@ def test_an_optimiser_lowers_the_loss_until_it_settles(problem, optimiser):
     model, _, _, groups = problem
     job = (model, groups, LOSS)
     models = mce.gpd(*job, 5.0, 0) if optimiser == "gpd" else mce.quickprop(*job, 0.2)
-    course = ErrorCourse(groups, LOSS, models)
-    losses = [course.measure(model)["mce"]]
+    criterion = ErrorCriterion(groups, LOSS, models)
+    losses = [criterion.measure(model)["mce"]]
     for _ in range(5):
-        losses.append(course.measure(model := course.propose()["mce"])["mce"])
+        losses.append(criterion.measure(model := criterion.propose()["mce"])["mce"])
     assert (np.diff(losses) < 0).all()
-    course.measure(model)
-    assert course.propose() == {}
+    criterion.measure(model)
+    assert criterion.propose() == {}
 
 
 def test_with_no_rivals_there_is_nothing_to_train(problem):
     model, frames, contests, _ = problem
     groups = mce.grouped(model.tying, frames, [own[:1] for own in contests], 0)
-    course = ErrorCourse(groups, LOSS, mce.quickprop(model, groups, LOSS, 1.0))
-    assert course.measure(model) == {"mce": 0, "wrong": 0}
-    assert course.propose() == {}
+    criterion = ErrorCriterion(groups, LOSS, mce.quickprop(model, groups, LOSS, 1.0))
+    assert criterion.measure(model) == {"mce": 0, "wrong": 0}
+    assert criterion.propose() == {}
 
 
 @pytest.mark.parametrize(
@@ -107,6 +107,6 @@ def test_rivals_are_wrong_and_sound_wrong(tiny):
         np.zeros(3), np.zeros(3),
     )  # fmt: skip
     language = NGram({("1",): -1.0, ("</s>",): -2.0}, {})
-    reference, *rivals = mce.contest(tiny.string([1], [0, 5]), lattice, language)
+    reference, *rivals = mce.competitors(tiny.string([1], [0, 5]), lattice, language)
     assert reference.language == -3
     assert [rival.words for rival in rivals] == [("RIVAL",)]

@@ -11,14 +11,14 @@ from workbench.records.lattice import NULL
 from workbench.records.lexicon import SILENCE, Lexicon
 from workbench.search import decoder
 from workbench.search.decoder import Beams, Weights, decode
-from workbench.search.graph import Speller, sharing_models, with_contexts
+from workbench.search.graph import GraphCompiler, sharing_models, with_contexts
 from workbench.search.language import automaton, uniform
 from workbench.search.paths import best_path, hypothesis_of, n_best
 from workbench.search.states import state_bounds
 
 # One-phone words, a word that is another's beginning, and a word with two pronunciations.
 LEXICON = Lexicon({"NO": (("N", "OW"),), "OH": (("OW",),), "OWN": (("OW", "N"), ("N",))})
-LOOP = Speller(LEXICON).grammar(automaton(uniform(LEXICON.words), LEXICON.words, 2))
+LOOP = GraphCompiler(LEXICON).grammar(automaton(uniform(LEXICON.words), LEXICON.words, 2))
 WEIGHTS, WIDE, STATES = Weights(0.5, -0.3), Beams(1e4, 1e4), 7
 
 
@@ -80,7 +80,7 @@ def test_viterbi_equals_trying_every_sentence(seed, frames, contexts):
 def test_forced_alignment_equals_trying_every_timing(seed, words, contexts):
     model = random_model(seed, 12, contexts)
     expected = best_saying(words, *model)
-    lattice = search(Speller(LEXICON).transcript(tuple(words)), *model)
+    lattice = search(GraphCompiler(LEXICON).transcript(tuple(words)), *model)
     if expected == -np.inf:
         assert lattice is None
     else:

@@ -29,7 +29,7 @@ _GROWTH = 1.75  # Quickprop's limit on a step, as a multiple of the last
 _LONGEST = 0.3  # and on any step, in deviations or log units
 
 
-def contest(reference: Hypothesis, lattice: Lattice, language: NGram) -> list[Hypothesis]:
+def competitors(reference: Hypothesis, lattice: Lattice, language: NGram) -> list[Hypothesis]:
     """The reference, then its best rivals. A string that sounds the same is no rival."""
 
     def differs(other: Hypothesis) -> bool:

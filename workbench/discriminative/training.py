@@ -17,7 +17,7 @@ from workbench.search.decoder import Weights
 _LEAST_GAIN = 0.002  # MCE stops once a pass changes the loss by a smaller share than this
 
 
-class Course(Protocol):
+class Criterion(Protocol):
     """A way of training. ``propose`` goes on from the model that was last measured."""
 
     def measure(self, model: Model) -> dict[str, float]:
@@ -31,7 +31,7 @@ class Course(Protocol):
 
 
 @dataclass(eq=False)
-class LatticeCourse:
+class LatticeCriterion:
     """MMI, MPE, MPFE, or MMI and MPE in turn."""
 
     batches: Sequence[Batch]
@@ -62,7 +62,7 @@ class LatticeCourse:
 
 
 @dataclass(eq=False)
-class ErrorCourse:
+class ErrorCriterion:
     """MCE. Each pass has one candidate, the optimiser's next model."""
 
     groups: Sequence[Strings]
@@ -127,7 +127,7 @@ class Training:
 
 
 def train(
-    start: Model, course: Course, try_on_dev: Callable[[Model], Trial], most: int
+    start: Model, criterion: Criterion, try_on_dev: Callable[[Model], Trial], most: int
 ) -> Training:
     """Each pass's best candidate seeds the next. What is kept is never worse on dev than start."""
     passes: list[Pass] = []
@@ -135,22 +135,24 @@ def train(
     name, model, kept, best = "ml", start, 0, start
     for number in steps(range(most + 1), "discriminative training"):
         trial = try_on_dev(model)
-        this = Pass(name, course.measure(model), trial.score, trial.expected_errors(model), judged)
+        this = Pass(
+            name, criterion.measure(model), trial.score, trial.expected_errors(model), judged
+        )
         passes.append(this)
         no_worse = this.dev.errors <= passes[0].dev.errors
         if no_worse and this.expected_errors < passes[kept].expected_errors:
             kept, best = number, model
-        if number == most or not (offered := course.propose()):
+        if number == most or not (offered := criterion.propose()):
             break
         judged = {own: trial.expected_errors(candidate) for own, candidate in offered.items()}
-        name = min((own for own in judged if course.allows(own, number)), key=judged.__getitem__)
+        name = min((own for own in judged if criterion.allows(own, number)), key=judged.__getitem__)
         model = offered[name]
     return Training(passes, kept, best)
 
 
-def replay(model: Model, course: Course, choices: Sequence[str]) -> Model:
+def replay(model: Model, criterion: Criterion, choices: Sequence[str]) -> Model:
     """Make the same choices on other training data, which may hold the dev set."""
     for name in steps(choices, "discriminative training"):
-        course.measure(model)
-        model = course.propose().get(name, model)
+        criterion.measure(model)
+        model = criterion.propose().get(name, model)
     return model

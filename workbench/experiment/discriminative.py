@@ -9,9 +9,9 @@ from workbench.discriminative.lattices import BEAMS, Batch, batches, phone_latti
 from workbench.discriminative.network import Unigram
 from workbench.discriminative.strings import Strings
 from workbench.discriminative.training import (
-    Course,
-    ErrorCourse,
-    LatticeCourse,
+    Criterion,
+    ErrorCriterion,
+    LatticeCriterion,
     Training,
     Trial,
     replay,
@@ -82,7 +82,7 @@ class DiscriminativeStages(DecodingStages):
         (frames, references), search = self.aligned_training_set(part), self.unigram_search(part)
         lattices = search.lattices(self.ml_system(part).acoustics.model, frames)
         jobs = zip(references, lattices, strict=True)
-        return parallel_map(lambda job: mce.contest(*job, search.language_model), jobs)
+        return parallel_map(lambda job: mce.competitors(*job, search.language_model), jobs)
 
     @stage(*DISCRIMINATIVE, stored=False)
     def contest_groups(self, part: str = "train") -> list[Strings]:
@@ -114,15 +114,15 @@ class DiscriminativeStages(DecodingStages):
     def _frames_for(self, system: System, part: str) -> Frames:
         return system.adapted_frames or system.acoustics.frames(self.cepstra(part))
 
-    def _course(self, part: str) -> Course:
+    def _course(self, part: str) -> Criterion:
         read = self._read
         if read.criterion != "mce":
             settings = (read.criterion, read.criterion_scale, read.boost, read.ebw_e, read.tau)
-            return LatticeCourse(self.lattice_batches(part), *settings)
+            return LatticeCriterion(self.lattice_batches(part), *settings)
         groups, loss = self.contest_groups(part), self.mce_loss
         job = (self.ml_system(part).acoustics.model, groups, loss, read.mce_step)
         models = mce.gpd(*job, read.seed) if read.mce_optimiser == "gpd" else mce.quickprop(*job)
-        return ErrorCourse(groups, loss, models)
+        return ErrorCriterion(groups, loss, models)
 
     @stage(*HMM, stored=False)
     def _dev_frames(self) -> Frames:

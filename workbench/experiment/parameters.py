@@ -50,7 +50,8 @@ class Parameters(CriterionSettings):
         tuple[str, ...], PlainValidator(word_groups), Allowed("groups such as O=OH, TWO=TOO=TO")
     ] = setting((), "Words that count as the same in N-best lists and in scoring.")
     sample_rate: Annotated[int | Auto, *number(int, 4000, 48000, auto=True)] = setting(
-        "auto", "All audio is resampled to this. auto follows the training audio's band, up to 16,000."
+        "auto",
+        "Audio is resampled to this. auto follows the training band, up to 16,000.",
     )
     folds: Annotated[int, *number(int, 0, 1000)] = setting(
         0, "With 2 or more, cross-validate over the training speakers and leave the test set alone."

@@ -13,7 +13,7 @@ from workbench.records.frames import Activity, Frames
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lexicon import SILENCE, Lexicon
 from workbench.search.decoder import STATES, Beams, Weights, decode
-from workbench.search.graph import UNTRANSCRIBED_COST, Graph, Speller, with_contexts
+from workbench.search.graph import UNTRANSCRIBED_COST, Graph, GraphCompiler, with_contexts
 from workbench.search.paths import best_path, hypothesis_of
 from workbench.search.states import state_bounds
 
@@ -56,7 +56,7 @@ class Transcripts:
 
     def __init__(self, lexicon: Lexicon, words: Sequence[Words]) -> None:
         self.lexicon, self.words = lexicon, words
-        self._speller = Speller(lexicon)
+        self._compiler = GraphCompiler(lexicon)
         self._graphs: dict[tuple[Words, bool, bool], Graph] = {}
 
     def graph(self, words: Words, *, contexts: bool, gaps: bool = False) -> Graph:
@@ -65,7 +65,7 @@ class Transcripts:
             self._graphs[words, gaps, contexts] = (
                 with_contexts(self.graph(words, contexts=False, gaps=gaps))
                 if contexts
-                else self._speller.transcript(words, gaps=gaps)
+                else self._compiler.transcript(words, gaps=gaps)
             )
         return self._graphs[words, gaps, contexts]
 

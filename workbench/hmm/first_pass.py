@@ -19,7 +19,7 @@ from workbench.records.lattice import NULL, Lattice
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
 from workbench.search.decoder import Beams, Weights, decode
-from workbench.search.graph import Graph, Speller, sharing_models, with_contexts
+from workbench.search.graph import Graph, GraphCompiler, sharing_models, with_contexts
 from workbench.search.language import Automaton, automaton
 from workbench.search.ngram_rescoring import rescore_language
 from workbench.search.paths import best_path, hypothesis_of, prune
@@ -119,7 +119,9 @@ class Search:
 
     @cached_property
     def _bigram_graph(self) -> Graph:
-        return Speller(self.lexicon).grammar(automaton(self.language_model, self.lexicon.words, 2))
+        return GraphCompiler(self.lexicon).grammar(
+            automaton(self.language_model, self.lexicon.words, 2)
+        )
 
     @cached_property
     def _monophone_graph(self) -> Graph:

@@ -16,7 +16,7 @@ from workbench.plots import style
 from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lattice import NULL
 from workbench.search.decoder import STATES
-from workbench.search.graph import Speller
+from workbench.search.graph import GraphCompiler
 from workbench.search.language import automaton
 
 CRITERIA = ("mmi", "mpe", "mpfe")
@@ -56,7 +56,10 @@ def networks_figure(experiment: Experiment) -> Figure:
     frames, references = experiment.aligned_training_set()
     model, lexicon = experiment.ml_system().acoustics.model, experiment.lexicon()
     words = automaton(experiment.unigram_search().language_model, lexicon.words, 1)
-    networks = Speller(lexicon).grammar(words), phone_network(Unigram.estimate(lexicon, references))
+    networks = (
+        GraphCompiler(lexicon).grammar(words),
+        phone_network(Unigram.estimate(lexicon, references)),
+    )
     sample = range(0, len(frames), 1 + len(frames) // _TIMED_UTTERANCES)
     scores = [model.scorer.log_likelihoods(frames[i]) for i in sample]
     speech, rows = sum(map(len, scores)) * FRAME_SECONDS, []

@@ -58,7 +58,7 @@ class Graph:
         return depths
 
 
-class Speller:
+class GraphCompiler:
     """Turns networks of words into graphs of phones, with optional silence around every word."""
 
     def __init__(self, lexicon: Lexicon) -> None:
