@@ -8,25 +8,9 @@ from scipy.special import ndtr, ndtri
 
 from workbench.plots import style
 from workbench.scoring.detection import error_tradeoff
+from workbench.scoring.histograms import bins_for, overlap, shares  # noqa: F401 (for the panels)
 
 _DET_TICKS = np.array([0.1, 1, 5, 20, 50])
-
-
-def bins_for(*distances: np.ndarray, count: int = 50) -> np.ndarray:
-    """Bin edges that cover all these distances and both margins."""
-    every = np.concatenate([*distances, [-1.1, 1.1]])
-    return np.linspace(every.min(), every.max(), count + 1)
-
-
-def shares(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """The percentage of the values in each bin."""
-    return 100 * np.histogram(values, edges)[0] / max(len(values), 1)
-
-
-def overlap(distances: np.ndarray, in_class: np.ndarray) -> float:
-    """The percentage of area that the two histograms have in common."""
-    edges = bins_for(distances)
-    return np.minimum(shares(distances[in_class], edges), shares(distances[~in_class], edges)).sum()
 
 
 def distance_histograms(

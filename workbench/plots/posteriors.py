@@ -10,21 +10,9 @@ from matplotlib.transforms import Affine2D
 from scipy.special import expit
 
 from workbench.plots import style
-from workbench.plots.classifiers import bins_for, shares
+from workbench.scoring.histograms import bins_for, observed, shares
 
 _MOST_COLUMNS = 8
-
-
-def observed(
-    values: np.ndarray, in_class: np.ndarray, edges: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each bin that is not empty: its mean value, its share in class, and its count."""
-    counts, sums, hits = (
-        np.histogram(values, edges, weights=weights)[0]
-        for weights in (None, values.astype(float), in_class.astype(float))
-    )
-    used = counts > 0
-    return sums[used] / counts[used], hits[used] / counts[used], counts[used]
 
 
 def sigmoid_fit(
