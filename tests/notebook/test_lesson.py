@@ -6,7 +6,7 @@ from sklearn.naive_bayes import GaussianNB
 from workbench import Experiment, InputError
 from workbench.experiment.settings_file import read_settings
 from workbench.notebook import Lesson, begin, markup
-from workbench.panels.session import SettingsBar
+from workbench.notebook.session import SettingsBar
 
 pytestmark = pytest.mark.usefixtures("classroom")
 

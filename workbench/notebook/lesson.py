@@ -1,20 +1,18 @@
-"""How a notebook opens its experiment and shows its results."""
+"""A notebook's experiment, the settings in force, and how it shows its results."""
 
-import ast
 import itertools
 import os
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from IPython.core.getipython import get_ipython
 from IPython.display import HTML, display
 
 from workbench.errors import InputError
 from workbench.experiment.experiment import Experiment
-from workbench.experiment.parameters import Parameters, require_known
+from workbench.experiment.parameters import Parameters
 from workbench.experiment.settings_file import read_settings, write_settings
 from workbench.notebook import markup
 from workbench.notebook.choices import Shared
@@ -24,68 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 SETTINGS_HEADING = "# Settings"
-_INJECTED_HEADING = "# Parameters"
-_TAG_IT = "Give the settings cell, and no other, the tag 'parameters'."
 _PIXELS = 900
 _MOST_TRIED = 200
-
-
-def begin(number: str, namespace: dict[str, Any]) -> "Lesson":
-    """Open notebook ``number`` with the settings in its ``globals()``, and show them."""
-    cells, live = [cell for cell in namespace.get("_ih", ()) if cell], _someone_is_there()
-    headings = SETTINGS_HEADING, _INJECTED_HEADING
-    try:
-        require_known(_assigned(cells[n] for h in headings for n in _places(h, cells)[-1:]))
-        if not live:
-            _require_parameters_in_force(cells)
-        explicit = {name: namespace.get(name) for name in Parameters.model_fields}
-        lesson = Lesson(number, explicit, live=live)
-    except InputError as error:
-        message = f"InputError: {error}"
-        error._render_traceback_ = lambda: [message]  # type: ignore[attr-defined]
-        raise
-    if lesson.live:
-        from workbench.panels.session import attach
-
-        attach(lesson, namespace)
-    else:
-        lesson.say(f"Settings: {markup.settings_text(lesson.settings)}. The rest are defaults.")
-    return lesson
-
-
-def _places(heading: str, cells: Sequence[str]) -> list[int]:
-    return [place for place, cell in enumerate(cells) if cell.startswith(heading)]
-
-
-def _assigned(cells: Iterable[str]) -> dict[str, None]:
-    """The names that these cells set."""
-    nodes = [node for cell in cells for node in ast.parse(cell).body]
-    assignments = [node for node in nodes if isinstance(node, ast.Assign)]
-    return dict.fromkeys(ast.unparse(target) for node in assignments for target in node.targets)
-
-
-def _require_parameters_in_force(cells: Sequence[str]) -> None:
-    """papermill puts its cell after the one tagged ``parameters``, or with no such tag first."""
-    if injected := _places(_INJECTED_HEADING, cells):
-        place = injected[-1]
-        later = [c for c in cells[place + 1 :] if place == 0 or c.startswith(SETTINGS_HEADING)]
-        if _assigned([cells[place]]).keys() & _assigned(later).keys():
-            raise InputError(f"A later cell overwrote the settings that were given. {_TAG_IT}")
-    elif shell := get_ipython():
-        shell.input_transformers_post.append(_refuse_late_parameters)
-
-
-def _refuse_late_parameters(lines: list[str]) -> list[str]:
-    names = {line.partition(" = ")[0] for line in lines}
-    if lines[:1] == [f"{_INJECTED_HEADING}\n"] and names & Parameters.model_fields.keys():
-        raise InputError(f"The settings were given after the experiment had begun. {_TAG_IT}")
-    return lines
-
-
-def _someone_is_there() -> bool:
-    """A front end offers keyboard input with each cell, and papermill never does."""
-    kernel = getattr(get_ipython(), "kernel", None)
-    return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
 
 
 class Lesson:

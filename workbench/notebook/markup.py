@@ -10,6 +10,21 @@ import numpy as np
 from markupsafe import Markup, escape
 
 _CELL = "padding:2px 12px;line-height:1.6;text-align:"
+# The output after a panel is a plain copy of its picture, which is what a notebook keeps. It shows
+# only where the panel cannot: with no kernel, or as HTML.
+STYLE = """<style>
+.jp-OutputArea-child:has(.wb-panel) + .jp-OutputArea-child:has(img) { display: none }
+.wb-card { border: 1px solid var(--jp-border-color2); border-radius: 6px; padding: 8px 12px;
+  max-width: 926px; box-sizing: border-box }
+.wb-card .widget-html-content { line-height: 1.5; min-width: 0; overflow-x: auto }
+.wb-card .widget-readout { min-width: 64px }
+.wb-card .wb-table { border-collapse: collapse }
+.wb-card .wb-table th { border-bottom: 1px solid var(--jp-border-color1) }
+.wb-card .wb-table tr:nth-child(even) { background: var(--jp-layout-color2); background:
+  color-mix(in srgb, var(--jp-layout-color2) 45%, transparent) }
+.wb-error { color: var(--jp-error-color1) }
+.wb-stale { opacity: 0.35 }
+</style>"""
 
 
 def text(value: Any) -> Markup:

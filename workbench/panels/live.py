@@ -14,7 +14,7 @@ from workbench.experiment.experiment import Experiment
 from workbench.experiment.stages import untraced
 from workbench.notebook import markup
 from workbench.notebook.lesson import Lesson, Picture
-from workbench.panels.panel import Panel, Part, View
+from workbench.panels.description import Description, Part, View
 from workbench.panels.widgets import SettingWidget, control_value, control_widget
 from workbench.parallel import one_blas_thread
 from workbench.plots import export
@@ -22,21 +22,6 @@ from workbench.progress import listening
 
 _WORKER = ThreadPoolExecutor(1, "panel")
 _QUIET_SECONDS = 0.1  # between reports of progress
-# The output after a panel is a plain copy of its picture, which is what a notebook keeps. It shows
-# only where the panel cannot: with no kernel, or as HTML.
-STYLE = """<style>
-.jp-OutputArea-child:has(.wb-panel) + .jp-OutputArea-child:has(img) { display: none }
-.wb-card { border: 1px solid var(--jp-border-color2); border-radius: 6px; padding: 8px 12px;
-  max-width: 926px; box-sizing: border-box }
-.wb-card .widget-html-content { line-height: 1.5; min-width: 0; overflow-x: auto }
-.wb-card .widget-readout { min-width: 64px }
-.wb-card .wb-table { border-collapse: collapse }
-.wb-card .wb-table th { border-bottom: 1px solid var(--jp-border-color1) }
-.wb-card .wb-table tr:nth-child(even) { background: var(--jp-layout-color2); background:
-  color-mix(in srgb, var(--jp-layout-color2) 45%, transparent) }
-.wb-error { color: var(--jp-error-color1) }
-.wb-stale { opacity: 0.35 }
-</style>"""
 
 
 class _SupersededError(Exception):
@@ -44,7 +29,7 @@ class _SupersededError(Exception):
 
 
 class LivePanel:
-    def __init__(self, panel: Panel, lesson: Lesson) -> None:
+    def __init__(self, panel: Description, lesson: Lesson) -> None:
         self.panel, self.lesson = panel, lesson
         self.error = ""
         self.work: Future[None] | None = None
@@ -79,7 +64,7 @@ class LivePanel:
             [self.message, self.bar, self.button],
             layout={"min_height": "30px", "align_items": "center"},
         )
-        self.box = w.VBox([w.HTML(STYLE, layout={"display": "none"}), grid, status])
+        self.box = w.VBox([w.HTML(markup.STYLE, layout={"display": "none"}), grid, status])
         self.box.children += (self.image, self.notes)
         self.box.add_class("wb-card").add_class("wb-panel")
 

@@ -10,7 +10,7 @@ import ipywidgets as w
 from workbench.experiment.parameter_types import FILE_PARAMETERS, PLUG_INS
 from workbench.experiment.parameters import Parameters, allowed, choices, span
 from workbench.notebook.markup import value_text
-from workbench.panels.panel import Control, Pick, Slide, Tick
+from workbench.panels.description import Control, Pick, Slide, Tick
 
 _LOOK = {"style": {"description_width": "112px"}, "layout": {"width": "auto", "flex": "1 1 auto"}}
 _SLIDER = {"continuous_update": False, **_LOOK}

@@ -16,7 +16,6 @@ from workbench.experiment.parameters import Parameters
 from workbench.experiment.settings_file import SETTING_NAMES
 from workbench.notebook import markup
 from workbench.notebook.lesson import Lesson
-from workbench.panels.live import STYLE
 from workbench.progress import listening
 
 _POLL_SECONDS = 0.5
@@ -57,16 +56,14 @@ class SettingsBar:
         self.save.on_click(self._save)
         self.forget.on_click(lambda _: lesson.forget_choices())
         top = w.HBox([self.summary, self.forget, self.save], layout={"align_items": "center"})
-        style = w.HTML(STYLE, layout={"display": "none"})
+        style = w.HTML(markup.STYLE, layout={"display": "none"})
         self.box = w.VBox([style, top, self.message, self.everything]).add_class("wb-card")
         lesson.watchers["settings bar"] = self._show
         self._show(set())
 
     def _show(self, changed: set[str]) -> None:
-        lesson, values = (
-            self.lesson,
-            {n: getattr(self.lesson.experiment.parameters, n) for n in SETTING_NAMES},
-        )
+        lesson = self.lesson
+        values = {name: getattr(lesson.experiment.parameters, name) for name in SETTING_NAMES}
         sources = {
             Path(lesson.params_file or "").name: lesson.base.keys() - lesson.chosen,
             "Chosen in panels": lesson.chosen.keys() if not lesson.conflict else set(),
