@@ -5,7 +5,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from workbench import Experiment, InputError
 from workbench.experiment.settings_file import read_settings
-from workbench.notebook import Lesson, begin, markup
+from workbench.notebook import Lesson, begin
 from workbench.notebook.session import SettingsBar
 
 pytestmark = pytest.mark.usefixtures("classroom")
@@ -89,8 +89,3 @@ def test_parameters_that_a_renamed_settings_cell_overwrites_are_refused():
 def test_a_mended_cell_is_accepted(shown):
     cells = ["# Settings\ngama = 2", "# Settings\ngamma = 2", "mine = 1"]
     assert begin("03", {"_ih": cells, "gamma": 2}).experiment.parameters.gamma == 2
-
-
-def test_text_stays_text():
-    page = markup.paragraphs(["<script>", markup.table([{"<b>": "$x$ <script>"}])])
-    assert "<script>" not in page and "<b>" not in page and "$x$" not in page

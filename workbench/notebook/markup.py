@@ -1,15 +1,19 @@
 """Small pieces of HTML. Whatever is not already ``Markup`` stays text."""
 
-import base64
-import io
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import Any
 
 import numpy as np
+from IPython.display import Audio
 from markupsafe import Markup, escape
 
-_CELL = "padding:2px 12px;line-height:1.6;text-align:"
+_CELL = '<div style="line-height:1.6;text-align:{}">{}</div>'
+_PLAYER = Markup(
+    '<audio controls style="height:30px;width:250px;vertical-align:middle" src="{}"></audio>'
+)
+_WHITE_SPACE = re.compile(r"\s+", re.ASCII)
 # The output after a panel is a plain copy of its picture, which is what a notebook keeps. It shows
 # only where the panel cannot: with no kernel, or as HTML.
 STYLE = """<style>
@@ -43,30 +47,29 @@ def paragraphs(notes: Iterable[Any]) -> Markup:
 
 def table(rows: Iterable[Mapping[str, Any]]) -> Markup:
     """A table whose heads are the rows' keys. Numbers stand to the right."""
+    import pandas
+
     rows = list(rows)
     if not rows:
         return Markup()
     sides = ["right" if isinstance(value, Real) else "left" for value in rows[0].values()]
 
-    def line(tag: str, values: Iterable[Any]) -> str:
-        pairs = zip(sides, map(text, values), strict=True)
-        return "".join(f'<{tag} style="{_CELL}{side}">{cell}</{tag}>' for side, cell in pairs)
+    def cells(values: Iterable[Any]) -> list[str]:
+        # pandas would spell out a line break, and make two spaces hard ones even inside a tag.
+        texts = (_WHITE_SPACE.sub(" ", text(value)) for value in values)
+        return [_CELL.format(side, cell) for side, cell in zip(sides, texts, strict=True)]
 
-    body = "".join(f"<tr>{line('td', row.values())}</tr>" for row in rows)
-    head = f"<thead><tr>{line('th', rows[0])}</tr></thead>"
-    style = "margin:0;table-layout:auto"
-    return Markup(f'<table class="wb-table" style="{style}">{head}<tbody>{body}</tbody></table>')
+    frame = pandas.DataFrame([cells(row.values()) for row in rows], columns=cells(rows[0]))
+    html = frame.to_html(index=False, escape=False, border=0, classes="wb-table")
+    # JupyterLab strips style sheets from an untrusted notebook, and keeps style attributes.
+    html = html.replace("<table", '<table style="margin:0;table-layout:auto"', 1)
+    return Markup(re.sub("<(t[dh])>", r'<\1 style="padding:2px 12px">', html))
 
 
 def player(samples: np.ndarray, sample_rate: int) -> Markup:
-    import soundfile
-
-    file = io.BytesIO()
-    soundfile.write(file, samples, sample_rate, format="WAV", subtype="PCM_16")
-    return Markup(
-        '<audio controls style="height:30px;width:250px;vertical-align:middle"'
-        ' src="data:audio/wav;base64,{}"></audio>'
-    ).format(base64.b64encode(file.getvalue()).decode())
+    """A player small enough for a table's cell. Quiet samples stay quiet."""
+    samples = np.clip(samples, -1, 1) if len(samples) else np.zeros(1)  # Audio refuses the rest
+    return _PLAYER.format(Audio(samples, rate=sample_rate, normalize=False).src_attr())
 
 
 def settings_text(values: Mapping[str, Any]) -> str:

@@ -38,8 +38,9 @@ def say(line: str) -> None:
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """A plain-text table, the first column to the left and the others to the right."""
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    lines = (
-        "   ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows
-    )
-    return "\n".join(map(str.rstrip, lines))
+    import pandas
+
+    # pandas sets the index to the left, and parts the columns by one space too few.
+    cells = [[f" {cell}" for cell in row[1:]] for row in rows]
+    table = pandas.DataFrame(cells, index=[row[0] for row in rows]).to_string(header=False)
+    return "\n".join(map(str.rstrip, table.splitlines()))
