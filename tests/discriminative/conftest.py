@@ -21,10 +21,9 @@ def model(random):
     states = 3 * PHONES
     shape = (2 * states, DIMENSIONS)
     weights = random.dirichlet([5, 5], states).ravel()
-    mixtures = Mixtures(
-        random.normal(size=shape), random.uniform(0.5, 2, shape), weights,
-        2 * np.arange(states + 1), np.full(DIMENSIONS, 1e-9),
-    )  # fmt: skip
+    means, variances = random.normal(size=shape), random.uniform(0.5, 2, shape)
+    offsets, floor = 2 * np.arange(states + 1), np.full(DIMENSIONS, 1e-9)
+    mixtures = Mixtures(means, variances, weights, offsets, floor)
     return AcousticModel(
         Tying.monophones(PHONES), np.log(random.dirichlet([5, 5], states)), mixtures
     )
@@ -49,10 +48,9 @@ def lattice(random, reference):
         elif times[target] - times[source] >= 3 and (source == 0 or random.random() < 0.7):
             arcs.append((source, target, random.integers(PHONES)))
     source, target, phone = np.array(sorted(arcs), np.int32).T.copy()
-    return Lattice(
-        (), np.array(times, np.int32), source, target, phone, 0 * phone, 0 * phone,
-        0 * phone + NULL, np.zeros(len(arcs)), -random.random(len(arcs)),
-    )  # fmt: skip
+    labels = (phone, 0 * phone, 0 * phone, 0 * phone + NULL)
+    acoustic, language = np.zeros(len(arcs)), -random.random(len(arcs))
+    return Lattice((), np.array(times, np.int32), source, target, *labels, acoustic, language)
 
 
 def paths(lattice, node=0):

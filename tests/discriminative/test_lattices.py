@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logsumexp, softmax
 
-from workbench.discriminative.criteria import mark
+from workbench.discriminative.criteria import arc_accuracies
 from workbench.discriminative.lattices import Batch, collect, phone_lattices
 from workbench.discriminative.network import Unigram
 from workbench.records.frames import Frames
@@ -42,7 +42,7 @@ def by_hand(path, reference):
         pairs = list(zip(truth, shared, strict=True))
         accuracy += max(-1 + (2 if p == phone else 1) * n / (b - a) for (p, a, b), n in pairs)
         right += sum(n for (p, _, _), n in pairs if p == phone)
-    said, heard = ([own for own in side if own[0] != SILENCE] for side in (truth, path))
+    said, heard = ([segment for segment in side if segment[0] != SILENCE] for side in (truth, path))
     agrees = len(said) == len(heard) and all(
         p == phone and start <= (a + b) // 2 < end
         for (p, a, b), (phone, start, end) in zip(said, heard, strict=True)
@@ -79,24 +79,26 @@ def test_objectives_and_arc_weights_equal_enumeration(tiny, seed):
     random = np.random.default_rng(seed)
     model, utterances = tiny.model(random), [utterance(tiny, random) for _ in range(2)]
     objectives, weights, _ = batch_of(model, utterances).weigh(model, CRITERIA, SCALE, BOOST)
-    expected = [enumerated(tiny, model, *own) for own in utterances]
+    expected = [enumerated(tiny, model, *utterance) for utterance in utterances]
     for name in CRITERIA:
-        assert objectives[name] == pytest.approx(sum(own[name][0] for own in expected), abs=1e-3)
-        each_arc = np.concatenate([own[name][1] for own in expected])
+        assert objectives[name] == pytest.approx(
+            sum(result[name][0] for result in expected), abs=1e-3
+        )
+        each_arc = np.concatenate([result[name][1] for result in expected])
         np.testing.assert_allclose(weights[name], each_arc, atol=1e-3)
 
 
 def test_statistics_are_the_objectives_slopes(tiny):
     random = np.random.default_rng(1)
     model, utterances = tiny.model(random), [utterance(tiny, random) for _ in range(2)]
-    batches = [batch_of(model, [own]) for own in utterances]
+    batches = [batch_of(model, [utterance]) for utterance in utterances]
     statistics, mixtures = collect(model, batches, CRITERIA, SCALE, BOOST), model.scorer
     direction = random.normal(size=mixtures.means.shape)
 
     def objectives(step):
         moved = replace(model, scorer=replace(mixtures, means=mixtures.means + step * direction))
-        found = [enumerated(tiny, moved, *own) for own in utterances]
-        return np.array([sum(own[name][0] for own in found) for name in CRITERIA])
+        found = [enumerated(tiny, moved, *utterance) for utterance in utterances]
+        return np.array([sum(result[name][0] for result in found) for name in CRITERIA])
 
     for name, slope in zip(CRITERIA, (objectives(1e-6) - objectives(-1e-6)) / 2e-6, strict=True):
         numerator, denominator = statistics.sums[name]
@@ -114,7 +116,7 @@ def test_a_lattice_always_holds_its_reference(tiny, unlikely):
     unigram = Unigram({("1", (1,)): -1.0, ("2", (2,)): unlikely}, -2.0)
     frames = Frames.join([random.normal(size=(12, 2))], np.zeros(1))
     [lattice] = phone_lattices(model, unigram, frames, [reference])
-    agrees, paths = mark(lattice, reference.segments).agrees, tiny.paths(lattice)
+    agrees, paths = arc_accuracies(lattice, reference.segments).agrees, tiny.paths(lattice)
     right = [path for path in paths if agrees[path].all()]
     assert 0 < len(right) < len(paths)
     for path in right:

@@ -16,22 +16,22 @@ def problem(tiny):
     model = tiny.model(random)
     frames = Frames.join([random.normal(size=(10, 2)) for _ in range(4)], np.zeros(4))
     edges = ([0, 4, 10], [0, 3, 7, 10], [0, 10], [0, 4, 10])
-    contests = [
+    lists = [
         [tiny.string(random.integers(3, size=len(e) - 1), e, -random.random()) for e in edges[:n]]
         for n in (4, 1, 2, 3)
     ]
-    return model, frames, contests, mce.grouped(model.tying, frames, contests, 0)
+    return model, frames, lists, mce.grouped(model.tying, frames, lists, 0)
 
 
-def by_hand(tiny, model, frames, contests):
+def by_hand(tiny, model, frames, lists):
     """Each contest's d, and whether the reference loses."""
     found = []
-    for values, strings in zip(frames, contests, strict=True):
+    for values, strings in zip(frames, lists, strict=True):
         reference, *rivals = [
-            own.language
+            hypothesis.language
             + LOSS.scale
-            * sum(tiny.log_likelihood(model, values[a:b], p) for p, a, b, _ in own.segments)
-            for own in strings
+            * sum(tiny.log_likelihood(model, values[a:b], p) for p, a, b, _ in hypothesis.segments)
+            for hypothesis in strings
         ]
         if rivals:
             d = -reference + np.log(np.mean(np.exp(LOSS.eta * np.array(rivals)))) / LOSS.eta
@@ -40,21 +40,21 @@ def by_hand(tiny, model, frames, contests):
 
 
 def test_the_measure_follows_its_definition(tiny, problem):
-    model, frames, contests, groups = problem
+    model, frames, lists, groups = problem
     d, wrong = LOSS.survey(model, groups)
-    expected, losses = by_hand(tiny, model, frames, contests)
+    expected, losses = by_hand(tiny, model, frames, lists)
     np.testing.assert_allclose(sorted(d), sorted(expected), atol=1e-3)
     assert wrong == losses.sum()
 
 
 @pytest.mark.parametrize("columns", [[0], [1, 2], [3, 4]], ids=["weights", "means", "variances"])
 def test_the_gradient_equals_finite_differences(tiny, problem, columns):
-    model, frames, contests, [strings] = problem
+    model, frames, lists, [strings] = problem
     direction = np.zeros((18, 5))
     direction[:, columns] = np.random.default_rng(1).normal(size=(18, len(columns)))
 
     def loss(step):
-        d = by_hand(tiny, mce.moved(model, step * direction), frames, contests)[0]
+        d = by_hand(tiny, mce.moved(model, step * direction), frames, lists)[0]
         return (1 / (1 + np.exp(-LOSS.alpha * d))).sum()
 
     gradient = LOSS.gradient(model, strings) * LOSS.alpha * LOSS.scale / 4
@@ -77,8 +77,8 @@ def test_an_optimiser_lowers_the_loss_until_it_settles(problem, optimiser):
 
 
 def test_with_no_rivals_there_is_nothing_to_train(problem):
-    model, frames, contests, _ = problem
-    groups = mce.grouped(model.tying, frames, [own[:1] for own in contests], 0)
+    model, frames, lists, _ = problem
+    groups = mce.grouped(model.tying, frames, [entries[:1] for entries in lists], 0)
     criterion = ErrorCriterion(groups, LOSS, mce.quickprop(model, groups, LOSS, 1.0))
     assert criterion.measure(model) == {"mce": 0, "wrong": 0}
     assert criterion.propose() == {}
@@ -102,10 +102,8 @@ def test_quickprop_steps(before, gradient, last, expected):
 def test_rivals_are_wrong_and_sound_wrong(tiny):
     words, one = ("1", "HOMOPHONE", "RIVAL"), np.ones(3, np.int32)
     phone, word = np.array([[1, 1, 2], [0, 1, 2]], np.int32)
-    lattice = Lattice(
-        words, np.array([0, 5]), 0 * one, one, phone, NULL * one, NULL * one, word,
-        np.zeros(3), np.zeros(3),
-    )  # fmt: skip
+    times, labels = np.array([0, 5]), (phone, NULL * one, NULL * one, word)
+    lattice = Lattice(words, times, 0 * one, one, *labels, np.zeros(3), np.zeros(3))
     language = NGram({("1",): -1.0, ("</s>",): -2.0}, {})
     reference, *rivals = mce.competitors(tiny.string([1], [0, 5]), lattice, language)
     assert reference.language == -3

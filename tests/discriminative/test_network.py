@@ -18,7 +18,7 @@ TOLERANCE = 1e-4
 
 def unigram_of(spellings, seed=0):
     logs = np.log(np.random.default_rng(seed).dirichlet(np.ones(len(spellings) + 1)))
-    return Unigram({(f"W{i}", own): logs[i] for i, own in enumerate(spellings)}, logs[-1])
+    return Unigram({(f"W{i}", spelling): logs[i] for i, spelling in enumerate(spellings)}, logs[-1])
 
 
 @cache
@@ -42,9 +42,9 @@ def as_words(unigram, phones):
         if not rest:
             return math.exp(unigram.ending)
         return sum(
-            math.exp(log) * of(rest[len(own) :])
-            for (_, own), log in unigram.log_probabilities.items()
-            if rest[: len(own)] == own
+            math.exp(log) * of(rest[len(spelling) :])
+            for (_, spelling), log in unigram.log_probabilities.items()
+            if rest[: len(spelling)] == spelling
         )
 
     return of(phones)

@@ -23,8 +23,8 @@ def intervals(draw):
 
 def named(alignments, phones=("SIL", "OW")):
     return {
-        id: [(phones[phone_number(label, phones)], a, b) for label, a, b in own if b > a]
-        for id, own in alignments.items()
+        id: [(phones[phone_number(label, phones)], a, b) for label, a, b in labelled if b > a]
+        for id, labelled in alignments.items()
     }
 
 
@@ -51,9 +51,8 @@ def test_every_form_gives_the_same_phones(tmp_path, name, text):
 def test_other_phone_sets_keep_case_and_digits():
     phones = ("SIL", "S", "a", "a1", "ax-h", "pau")
     labels = ["a1_E", "a_S", "s", "a2", "ax-h", "pau", "a-S+a", "SIL_S", "+NSN+", "<sil>", "sp"]
-    assert [phone_number(label, phones) for label in labels] == [
-        3, 2, None, None, 4, 5, 1, 0, 0, 0, 0,
-    ]  # fmt: skip
+    numbers = [phone_number(label, phones) for label in labels]
+    assert numbers == [3, 2, None, None, 4, 5, 1, 0, 0, 0, 0]
 
 
 def test_channels_and_equal_file_names_stay_apart(tmp_path):

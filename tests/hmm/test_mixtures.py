@@ -37,12 +37,12 @@ def test_statistics_equal_the_textbook_sums(seed):
     random = np.random.default_rng(seed)
     mixtures, values = random_mixtures(random), random.standard_normal((50, 3), np.float32)
     states, weights = random.integers(3, size=50), random.normal(size=(2, 50))
-    own = np.where(mixtures.owners == states[:, None], by_gaussian(mixtures, values), -np.inf)
+    in_state = np.where(mixtures.owners == states[:, None], by_gaussian(mixtures, values), -np.inf)
     powers = np.column_stack([np.ones(50), values, values**2])
-    expected = np.einsum("kt,tg,tp->kgp", weights, softmax(own, axis=1), powers)
+    expected = np.einsum("kt,tg,tp->kgp", weights, softmax(in_state, axis=1), powers)
     sums, total = mixtures.accumulate(values, np.arange(50), states, weights)
     assert sums == approx(expected, abs=2e-3)
-    assert total == approx(logsumexp(own, axis=1).sum(), abs=2e-3)
+    assert total == approx(logsumexp(in_state, axis=1).sum(), abs=2e-3)
 
 
 def test_training_raises_the_likelihood_and_finds_two_clusters():

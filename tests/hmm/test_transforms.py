@@ -67,9 +67,11 @@ def test_mllt_removes_a_correlation_that_all_states_share():
     values, rows = distorted(clean), np.arange(len(clean))
 
     def correlation_and_likelihood(values):
-        own = [values[states == state] for state in range(3, 12)]
-        correlations = np.mean([np.corrcoef(part.T) - np.eye(4) for part in own], axis=0)
-        return np.abs(correlations).max(), -sum(len(p) * np.log(p.std(axis=0)).sum() for p in own)
+        by_state = [values[states == state] for state in range(3, 12)]
+        correlations = np.mean([np.corrcoef(part.T) - np.eye(4) for part in by_state], axis=0)
+        return np.abs(correlations).max(), -sum(
+            len(p) * np.log(p.std(axis=0)).sum() for p in by_state
+        )
 
     history, volume = [correlation_and_likelihood(values)], 0
     for _ in range(6):

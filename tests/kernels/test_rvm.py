@@ -41,15 +41,16 @@ def test_no_change_to_one_variance_raises_the_evidence(seed, ceiling):
     model = maximise_evidence(basis, targets, np.ones(len(targets)), NOTHING, ceiling)
     size, variances = len(model.active), np.zeros(len(basis))
     variances[model.active] = model.variances
-    at, price = slow_evidence(basis, targets, model), evidence.PRICE * size / (size + 2)
-    best = at(variances) - price * size
+    at = slow_evidence(basis, targets, model)
+    penalty = evidence.BASIS_PENALTY * size / (size + 2)
+    best = at(variances) - penalty * size
     assert 2 <= size <= 12
     assert best > at(0 * variances)
     assert variances.max() <= ceiling * (1 + 1e-12)
     for function in range(len(basis)):
         for variance in (0, *np.geomspace(0.01, ceiling, 12)):
             changed = np.where(np.arange(len(basis)) == function, variance, variances)
-            assert at(changed) - price * np.count_nonzero(changed) < best + 2 * evidence.TOLERANCE
+            assert at(changed) - penalty * np.count_nonzero(changed) < best + 2 * evidence.TOLERANCE
 
 
 @given(st.integers(0, 1000))
@@ -80,8 +81,8 @@ def test_posteriors_approach_the_true_ones(count, excess):
     truth = expit(1 - 3 * np.square(rows[:, :2] - 0.5).sum(axis=1) + rows[:, 2])
     labels = np.where(random.random(len(rows)) < truth, 0, -1)
     found = train_rvms(rows[:count], labels[:count], [0], gamma=0.2)
-    posteriors, own = expit(found.distances(rows[count:])[:, 0]), labels[count:] == 0
-    assert log_loss(own, posteriors) < log_loss(own, truth[count:]) + excess
+    posteriors, in_class = expit(found.distances(rows[count:])[:, 0]), labels[count:] == 0
+    assert log_loss(in_class, posteriors) < log_loss(in_class, truth[count:]) + excess
     assert found.n_vectors[0] < 30
 
 
@@ -122,8 +123,8 @@ def test_a_subset_is_as_good_as_a_table_of_its_own():
 def test_any_table_is_fitted_at_least_as_well_as_by_its_base_rate(seed, count, copies, gamma):
     random = np.random.default_rng(seed)
     rows = random.normal(size=(count, 2)).round(1).repeat(copies, axis=0)
-    own = (rows[:, 0] > 0) ^ (random.random(len(rows)) < random.choice([0, 0.3]))
-    posteriors = expit(train_rvms(rows, own, [True], gamma=gamma).distances(rows)[:, 0])
-    base = np.full(len(own), (own.sum() + 1) / (len(own) + 2))
-    losses = [log_loss(own, guess, labels=[False, True]) for guess in (posteriors, base)]
+    in_class = (rows[:, 0] > 0) ^ (random.random(len(rows)) < random.choice([0, 0.3]))
+    posteriors = expit(train_rvms(rows, in_class, [True], gamma=gamma).distances(rows)[:, 0])
+    base = np.full(len(in_class), (in_class.sum() + 1) / (len(in_class) + 2))
+    losses = [log_loss(in_class, guess, labels=[False, True]) for guess in (posteriors, base)]
     assert losses[0] < losses[1] + 0.01

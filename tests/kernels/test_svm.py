@@ -13,19 +13,16 @@ from workbench.kernels.svm import train_svms
 
 
 def table(count, columns=12, classes=3, **shape):
-    informative = min(columns, 8)
-    return make_classification(
-        count, columns, n_informative=informative, n_redundant=0, n_classes=classes,
-        random_state=0, **shape,
-    )  # fmt: skip
+    signal = {"n_informative": min(columns, 8), "n_redundant": 0}
+    return make_classification(count, columns, n_classes=classes, random_state=0, **signal, **shape)
 
 
 def assert_matches_libsvm(rows, labels, classes, gamma=None, penalty=10, subsets=None):
     gamma, probes = gamma or scale_gamma(rows), np.vstack([rows[:200], rows[:200] + 0.1])
     found = train_svms(rows, labels, classes, gamma=gamma, penalty=penalty, subsets=subsets)
     for label, distances in zip(classes, found.distances(probes).T, strict=True):
-        own = (subsets or {}).get(label, slice(None))
-        peer = SVC(gamma=gamma, C=penalty, tol=1e-5).fit(rows[own], labels[own] == label)
+        members = (subsets or {}).get(label, slice(None))
+        peer = SVC(gamma=gamma, C=penalty, tol=1e-5).fit(rows[members], labels[members] == label)
         np.testing.assert_allclose(distances, peer.decision_function(probes), atol=0.01)
 
 

@@ -45,10 +45,10 @@ def coarse(monkeypatch):
 def run_cells(monkeypatch, shown):
     """Run a notebook's code in this process, on a lesson that the test has made."""
 
-    def run(own: Lesson):
-        monkeypatch.setattr(workbench.notebook, "begin", lambda number, namespace: own)
+    def run(given: Lesson):
+        monkeypatch.setattr(workbench.notebook, "begin", lambda number, namespace: given)
         namespace = {}
-        for cell in nbformat.read(next(NOTEBOOKS.glob(f"{own.number}_*.ipynb")), 4).cells:
+        for cell in nbformat.read(next(NOTEBOOKS.glob(f"{given.number}_*.ipynb")), 4).cells:
             if cell.cell_type == "code":
                 exec(cell.source, namespace)
         return re.sub('base64,[^"]*', "", " ".join(str(getattr(s, "data", "")) for s in shown))

@@ -35,8 +35,10 @@ def server(small, tmp_path):
     with (log := tmp_path / "log").open("w") as file:
         process = subprocess.Popen(
             [*command, "--no-browser", "--allow-root"],
-            cwd=tmp_path, env=os.environ | dict.fromkeys(folders, str(home)), stderr=file,
-        )  # fmt: skip
+            cwd=tmp_path,
+            env=os.environ | dict.fromkeys(folders, str(home)),
+            stderr=file,
+        )
     try:
         while not (found := re.search(r"(http://127.0.0.1:\d+)\S*token=(\w+)", log.read_text())):
             assert process.poll() is None, log.read_text()

@@ -8,4 +8,4 @@ def test_a_small_model_is_studied_unless_the_user_has_chosen(small):
         assert study.parameters.first_pass == "monophone"
         assert study.parameters.gaussians == 12 * len(study.phones)
     for settings in ({"criterion": "mpe", "first_pass": "triphone"}, {"gaussians": 100}):
-        assert studied(own := Experiment(**small, **settings)) is own
+        assert studied(experiment := Experiment(**small, **settings)) is experiment

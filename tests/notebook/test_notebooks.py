@@ -47,9 +47,11 @@ def test_papermill_is_headless_even_from_a_jupyterlab_terminal(small, classroom,
     outputs = [output.data for cell in done.cells for output in cell.get("outputs", ())]
     settings = outputs[0]["text/html"]
     assert "gamma=0.5" in settings and "penalty" not in settings and "context" not in settings
-    pictures = [base64.b64decode(own["image/png"]) for own in outputs if "image/png" in own]
-    assert len(pictures) == 3 and all(own.startswith(b"\x89PNG") for own in pictures)
-    assert not any("widget" in kind for own in outputs for kind in own)
+    pictures = [
+        base64.b64decode(output["image/png"]) for output in outputs if "image/png" in output
+    ]
+    assert len(pictures) == 3 and all(picture.startswith(b"\x89PNG") for picture in pictures)
+    assert not any("widget" in kind for output in outputs for kind in output)
     with (classroom / "figures" / "03-vectors.csv").open(encoding="utf-8") as file:
         kept = {
             row["x"]: float(row["y"]) for row in csv.DictReader(file) if "kept" in row["series"]
@@ -142,7 +144,7 @@ def test_the_main_sequence_under_other_settings(name, variants, run_cells, shown
     for number in MAIN:
         shown.clear()
         page = run_cells(Lesson(number, settings))
-        assert any(isinstance(own, Picture) for own in shown)
+        assert any(isinstance(item, Picture) for item in shown)
         assert "<script>" not in page and "nan" not in page.replace("resonan", "")
     assert f"{Experiment(**settings).score('hybrid', 'test').errors} after" in page
 

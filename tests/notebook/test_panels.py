@@ -65,7 +65,10 @@ def test_every_control_works(number, lesson_of, run_cells, small_rows, write_man
     run_cells(lesson)
     assert panels_of(lesson)
     for panel in panels_of(lesson):
-        for widget in [*(own.main for own in panel.settings.values()), *panel.controls.values()]:
+        for widget in [
+            *(setting.main for setting in panel.settings.values()),
+            *panel.controls.values(),
+        ]:
             if isinstance(widget, w.FileUpload) or widget.description in SLOW:
                 continue
             before = panel.work
@@ -103,14 +106,14 @@ def test_the_last_of_twenty_moves_wins_and_nothing_piles_up(lesson_of, shown):
     )
     assert gamma.auto.value and gamma.main.value == 0.25
     gc.collect()
-    figures = sum(type(own) is Figure for own in gc.get_objects())
+    figures = sum(type(item) is Figure for item in gc.get_objects())
     for value in range(1, 21):
         gamma.main.value = value / 10
     gate.set()
     assert "gamma 2.0" in finish(panel).notes.value and not gamma.auto.value
     assert len(drawn) <= 3 and shown == [panel.box]
     gc.collect()
-    assert sum(type(own) is Figure for own in gc.get_objects()) <= figures
+    assert sum(type(item) is Figure for item in gc.get_objects()) <= figures
 
 
 def test_stop_ends_the_work_and_resume_does_it(lesson_of):

@@ -21,10 +21,8 @@ def test_a_figure_is_saved_with_its_numbers_and_its_text_stays_text(tmp_path):
     assert set(names) <= {text.text for text in picture.findall(".//{*}text")}
     with (tmp_path / "01-test.csv").open(encoding="utf-8") as file:
         rows = [(row["series"], row["x"], row["y"]) for row in csv.DictReader(file)]
-    assert rows == [
-        ("bars", "3.0", "'=1+1"), ("bars", "4.0", names[1]),
-        ("line", "0.1", "5.0"), ("line", "10.0", "6.0"),
-    ]  # fmt: skip
+    assert rows[:2] == [("bars", "3.0", "'=1+1"), ("bars", "4.0", names[1])]
+    assert rows[2:] == [("line", "0.1", "5.0"), ("line", "10.0", "6.0")]
 
 
 def test_a_heat_maps_cells_keep_their_names():

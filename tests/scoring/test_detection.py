@@ -6,7 +6,7 @@ from workbench.scoring.detection import equal_error_rate
 
 
 @pytest.mark.parametrize(
-    ("own", "others", "expected"),
+    ("targets", "others", "expected"),
     [
         ([0, 0], [0] * 50, 50),
         ([2, 3], [0, 1], 0),
@@ -17,9 +17,9 @@ from workbench.scoring.detection import equal_error_rate
         ([0, 1], [], np.nan),
     ],
 )
-def test_cases_worked_by_hand(own, others, expected):
-    in_class = np.arange(len(own) + len(others)) < len(own)
-    found = equal_error_rate(np.append(own, others), in_class)
+def test_cases_worked_by_hand(targets, others, expected):
+    in_class = np.arange(len(targets) + len(others)) < len(targets)
+    found = equal_error_rate(np.append(targets, others), in_class)
     assert found == pytest.approx(expected, nan_ok=True)
 
 

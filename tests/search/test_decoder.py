@@ -44,12 +44,19 @@ def best_timing(states, scores, transitions):
 def best_saying(words, tying, scores, transitions):
     """Tries every pronunciation, with and without each pause."""
     pause = [(), ("SIL",)]
-    choices = [pause, *(own for word in words for own in (LEXICON.pronunciations[word], pause))]
+    choices = [
+        pause,
+        *(choice for word in words for choice in (LEXICON.pronunciations[word], pause)),
+    ]
     sayings = {sum(pieces, ()) for pieces in product(*choices)}
     sayings = [said for said in sayings if 0 < len(said) <= len(scores) // 3]
     numbered = [np.array([LEXICON.phone_numbers[phone] for phone in said]) for said in sayings]
     states = [tying.states(*contexts_of(phones).T).ravel() for phones in numbered]
-    return max(best_timing(own, scores, transitions) for own in states) if states else -np.inf
+    return (
+        max(best_timing(sequence, scores, transitions) for sequence in states)
+        if states
+        else -np.inf
+    )
 
 
 def search(graph, tying, scores, transitions, beams=WIDE):

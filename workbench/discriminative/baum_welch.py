@@ -41,7 +41,7 @@ def update(
         mixtures,
         means=means,
         variances=np.maximum(variances, mixtures.variance_floor),
-        weights=weights / np.add.reduceat(weights, firsts)[owners],
+        weights=mixtures.normalised(weights),
     )
 
 
@@ -68,7 +68,7 @@ def candidates(
     """MMI and ``accuracy`` (mpe or mpfe): alone, and with a prior, named as in ``mpe+mmi``."""
     settled = _SETTLED_SHARE * statistics.ml[:, 0]
     # MPE's weights are far smaller than MMI's and MPFE's are larger, so each has its own unit.
-    totals = {name: own[1, :, 0].sum() + 1 for name, own in statistics.sums.items()}
+    totals = {name: sums[1, :, 0].sum() + 1 for name, sums in statistics.sums.items()}
 
     def step(name: str, prior: Mixtures | None = None) -> Mixtures:
         numerator, denominator = statistics.sums[name]

@@ -10,7 +10,7 @@ from workbench.records.lexicon import SILENCE
 from workbench.search.paths import forward_backward
 
 
-class Marks(NamedTuple):
+class ArcAccuracies(NamedTuple):
     """How each arc of a lattice compares with the reference. Null links score 0."""
 
     phone_accuracy: np.ndarray
@@ -20,7 +20,7 @@ class Marks(NamedTuple):
     """A path whose arcs all agree says the reference's phones, whatever its times and pauses."""
 
 
-def mark(lattice: Lattice, reference: np.ndarray) -> Marks:
+def arc_accuracies(lattice: Lattice, reference: np.ndarray) -> ArcAccuracies:
     """Compare arcs with a reference, whose rows are (phone, start, end) and leave no gap."""
     arcs = np.flatnonzero(lattice.phone != NULL)
     phone, start, end = lattice.phone[arcs], lattice.starts[arcs], lattice.ends[arcs]
@@ -40,7 +40,7 @@ def mark(lattice: Lattice, reference: np.ndarray) -> Marks:
 
     table = np.zeros((4, len(lattice)))
     table[:, arcs] = accuracy, right, end - start - right, ~agrees
-    return Marks(table[0], table[1], table[2], table[3] == 0)
+    return ArcAccuracies(table[0], table[1], table[2], table[3] == 0)
 
 
 def mutual_information(

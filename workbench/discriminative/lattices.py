@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from workbench.arrays import offsets_of
-from workbench.discriminative.criteria import expected_accuracy, mark, mutual_information
+from workbench.discriminative.criteria import arc_accuracies, expected_accuracy, mutual_information
 from workbench.discriminative.network import Unigram, phone_network
 from workbench.discriminative.segments import Occupancy, Segments
 from workbench.hmm.mixtures import Mixtures
@@ -45,8 +45,8 @@ def phone_lattices(
             return _path(reference, unigram)
         most_arcs = _ARCS_PER_FRAME * len(values)
         lattice = prune(lattice, Weights().of_arcs(lattice), most_arcs=most_arcs)[0]
-        strays = ~mark(lattice, reference.segments).agrees
-        if len(best_path(lattice, np.where(strays, -np.inf, 0))):
+        differs = ~arc_accuracies(lattice, reference.segments).agrees
+        if len(best_path(lattice, np.where(differs, -np.inf, 0))):
             return lattice
         return _side_by_side(_path(reference, unigram), lattice)
 
@@ -76,11 +76,13 @@ class Batch:
     ) -> None:
         self.lattice = lattice = _end_to_end(lattices, frames.offsets)
         shifts = zip(references, frames.offsets, strict=False)
-        reference = np.concatenate([own.segments + np.array([0, at, at, 0]) for own, at in shifts])
-        self.marks = mark(lattice, reference)
+        reference = np.concatenate(
+            [path.segments + np.array([0, at, at, 0]) for path, at in shifts]
+        )
+        self.accuracy = arc_accuracies(lattice, reference)
         self.sizes = {"mmi": len(frames.values), "mpe": len(reference), "mpfe": len(frames.values)}
-        self._spoken = np.flatnonzero(lattice.phone != NULL)
-        spoken = lattice.take(self._spoken)
+        self.spoken = np.flatnonzero(lattice.phone != NULL)
+        spoken = lattice.take(self.spoken)
         contexts = np.column_stack([spoken.left, spoken.phone, spoken.right])
         times = np.column_stack([spoken.starts, spoken.ends])
         self.segments = Segments(frames.values, tying, contexts, times)
@@ -89,28 +91,27 @@ class Batch:
         self, model: AcousticModel[Mixtures], criteria: Sequence[str], scale: float, boost: float
     ) -> tuple[dict[str, float], dict[str, np.ndarray], np.ndarray]:
         """The objectives and arc weights of ML, MMI and ``criteria``, and the state boundaries."""
-        lattice, marks = self.lattice, self.marks
+        lattice, accuracy = self.lattice, self.accuracy
         acoustic, bounds = self.segments.align(model)
         scores = lattice.language.copy()
-        scores[self._spoken] += scale * acoustic
+        scores[self.spoken] += scale * acoustic
         objectives, weights = {}, {}
-        boosted = scores + boost * marks.wrong_frames
-        objectives["mmi"], weights["mmi"], ml = mutual_information(lattice, boosted, marks.agrees)
-        for name, accuracies in (("mpe", marks.phone_accuracy), ("mpfe", marks.right_frames)):
+        boosted = scores + boost * accuracy.wrong_frames
+        objectives["mmi"], weights["mmi"], ml = mutual_information(
+            lattice, boosted, accuracy.agrees
+        )
+        for name, accuracies in (("mpe", accuracy.phone_accuracy), ("mpfe", accuracy.right_frames)):
             if name in criteria:
                 objectives[name], weights[name] = expected_accuracy(lattice, scores, accuracies)
         return objectives, {"ml": ml, **weights}, bounds
-
-    def occupy(self, bounds: np.ndarray, weights: dict[str, np.ndarray]) -> Occupancy:
-        return self.segments.spread(bounds, np.array([w[self._spoken] for w in weights.values()]))
 
 
 def batches(
     tying: Tying, frames: Frames, lattices: Sequence[Lattice], references: Sequence[Hypothesis]
 ) -> list[Batch]:
     def batch(first: int) -> Batch:
-        own = slice(first, first + _BATCH)
-        return Batch(tying, frames.take(range(len(frames))[own]), lattices[own], references[own])
+        span = slice(first, first + _BATCH)
+        return Batch(tying, frames.take(range(len(frames))[span]), lattices[span], references[span])
 
     return parallel_map(batch, range(0, len(frames), _BATCH))
 
@@ -126,7 +127,8 @@ def collect(
 
     def visit(batch: Batch) -> tuple[dict[str, float], Occupancy]:
         objectives, weights, bounds = batch.weigh(model, criteria, scale, boost)
-        return objectives, batch.occupy(bounds, weights)
+        of_phones = np.array([kind[batch.spoken] for kind in weights.values()])
+        return objectives, batch.segments.spread(bounds, of_phones)
 
     visits = parallel_map(visit, training)
     sums = np.zeros(())
@@ -159,9 +161,11 @@ def _side_by_side(one: Lattice, other: Lattice) -> Lattice:
 
 
 def _end_to_end(lattices: Sequence[Lattice], first_rows: np.ndarray) -> Lattice:
-    firsts = offsets_of(np.array([len(own.times) - 1 for own in lattices]))
-    numbers = [at + np.arange(len(own.times)) for own, at in zip(lattices, firsts, strict=False)]
-    times = [own.times[:-1] + row for own, row in zip(lattices, first_rows, strict=False)]
+    firsts = offsets_of(np.array([len(lattice.times) - 1 for lattice in lattices]))
+    numbers = [
+        at + np.arange(len(lattice.times)) for lattice, at in zip(lattices, firsts, strict=False)
+    ]
+    times = [lattice.times[:-1] + row for lattice, row in zip(lattices, first_rows, strict=False)]
     return _joined(lattices, numbers, np.concatenate([*times, first_rows[-1:]]))
 
 
@@ -170,10 +174,12 @@ def _joined(
 ) -> Lattice:
     """All the lattices' arcs, with each lattice's nodes given new numbers."""
     arcs = {
-        field.name: np.concatenate([getattr(own, field.name) for own in lattices])
+        field.name: np.concatenate([getattr(lattice, field.name) for lattice in lattices])
         for field in fields(Lattice)[2:]
     }
     for end in ("source", "target"):
-        renamed = [new[getattr(own, end)] for own, new in zip(lattices, numbers, strict=True)]
+        renamed = [
+            new[getattr(lattice, end)] for lattice, new in zip(lattices, numbers, strict=True)
+        ]
         arcs[end] = np.concatenate(renamed, dtype=np.int32)
     return Lattice((), times.astype(np.int32), **arcs)

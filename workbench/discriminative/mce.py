@@ -24,7 +24,7 @@ Model = AcousticModel[Mixtures]
 _RIVALS = 20
 _GROUP = 16  # GPD steps after this many utterances
 _GPD_RATE = 0.02
-_COOLING = 0.25  # GPD's rate is divided by 1 plus this much for each pass
+_RATE_DECAY = 0.25  # GPD's rate is divided by 1 plus this much for each pass
 _GROWTH = 1.75  # Quickprop's limit on a step, as a multiple of the last
 _LONGEST = 0.3  # and on any step, in deviations or log units
 
@@ -33,7 +33,7 @@ def competitors(reference: Hypothesis, lattice: Lattice, language: NGram) -> lis
     """The reference, then its best rivals. A string that sounds the same is no rival."""
 
     def differs(other: Hypothesis) -> bool:
-        sounds = [own.phones[own.phones != SILENCE] for own in (reference, other)]
+        sounds = [path.phones[path.phones != SILENCE] for path in (reference, other)]
         return other.words != reference.words and not np.array_equal(*sounds)
 
     strings = n_best(lattice, Weights().of_arcs(lattice), _RIVALS + 1)
@@ -42,13 +42,13 @@ def competitors(reference: Hypothesis, lattice: Lattice, language: NGram) -> lis
 
 
 def grouped(
-    tying: Tying, frames: Frames, contests: Sequence[list[Hypothesis]], seed: int
+    tying: Tying, frames: Frames, lists: Sequence[list[Hypothesis]], seed: int
 ) -> list[Strings]:
     """The utterances that have a rival, in small random groups."""
-    order = np.random.default_rng(seed).permutation(len(contests))
-    contested = [i for i in order.tolist() if len(contests[i]) > 1]
-    groups = [contested[first : first + _GROUP] for first in range(0, len(contested), _GROUP)]
-    return [Strings(tying, frames.take(own), [contests[i] for i in own]) for own in groups]
+    order = np.random.default_rng(seed).permutation(len(lists))
+    with_rivals = [i for i in order.tolist() if len(lists[i]) > 1]
+    groups = [with_rivals[first : first + _GROUP] for first in range(0, len(with_rivals), _GROUP)]
+    return [Strings(tying, frames.take(group), [lists[i] for i in group]) for group in groups]
 
 
 @dataclass(frozen=True)
@@ -73,8 +73,9 @@ class Loss:
 
     def survey(self, model: Model, groups: Sequence[Strings]) -> tuple[np.ndarray, int]:
         """Every utterance's ``d``, and the number that a rival wins."""
-        found = parallel_map(lambda own: self.measure(own, own.align(model)[0]), groups)
-        return np.concatenate([[], *(own[0] for own in found)]), sum(own[1].sum() for own in found)
+        measured = parallel_map(lambda group: self.measure(group, group.align(model)[0]), groups)
+        measures = np.concatenate([[], *(d for d, _, _ in measured)])
+        return measures, sum(wrong.sum() for _, wrong, _ in measured)
 
     def of(self, d: np.ndarray) -> np.ndarray:
         return expit(self.alpha * d)
@@ -99,7 +100,7 @@ def moved(model: Model, step: np.ndarray) -> Model:
     weights = mixtures.weights * np.exp(step[:, 0])
     mixtures = replace(
         mixtures,
-        weights=weights / np.add.reduceat(weights, mixtures.offsets[:-1])[mixtures.owners],
+        weights=mixtures.normalised(weights),
         means=mixtures.means + shifts * np.sqrt(mixtures.variances),
         variances=np.maximum(mixtures.variances * np.exp(widenings), mixtures.variance_floor),
     )
@@ -113,7 +114,7 @@ def gpd(
     random, seen = np.random.default_rng(seed), 0
     while True:
         for group in random.permutation(len(groups)):
-            rate = size * _GPD_RATE / (1 + _COOLING * seen / len(groups))
+            rate = size * _GPD_RATE / (1 + _RATE_DECAY * seen / len(groups))
             step = -rate * loss.gradient(model, groups[group])
             model, seen = moved(model, step.clip(-_LONGEST, _LONGEST)), seen + 1
         yield model

@@ -40,10 +40,10 @@ class Segments:
 
         # A phone's states are scored only on the frames that its arcs cover, laid end to end.
         self._phones = []
-        for own in np.split(firsts, np.flatnonzero(np.diff(phones[firsts])) + 1):
-            rows, places = _cover(starts[own], starts[own] + lengths[own])
-            used, columns = np.unique(states[own], return_inverse=True)
-            self._phones.append((rows, used, places, places + lengths[own], columns))
+        for arcs in np.split(firsts, np.flatnonzero(np.diff(phones[firsts])) + 1):
+            rows, places = _cover(starts[arcs], starts[arcs] + lengths[arcs])
+            used, columns = np.unique(states[arcs], return_inverse=True)
+            self._phones.append((rows, used, places, places + lengths[arcs], columns))
 
     def align(self, model: AcousticModel[Mixtures]) -> tuple[np.ndarray, np.ndarray]:
         """Each arc's log likelihood, and the state boundaries that ``spread`` needs."""

@@ -21,10 +21,11 @@ class Strings:
         self.sizes = np.array([len(entries) for entries in lists])
         self.firsts = offsets_of(self.sizes)[:-1]
         self.language = np.array([string.language for string in strings])
-        self._owners = np.arange(len(strings)).repeat([len(own.segments) for own in strings])
+        self._owners = np.arange(len(strings)).repeat([len(string.segments) for string in strings])
         first_rows = frames.offsets[:-1].repeat(self.sizes)[self._owners]
-        times = np.concatenate([own.segments[:, 1:3] for own in strings]) + first_rows[:, None]
-        contexts = np.concatenate([contexts_of(own.phones) for own in strings])
+        segments = np.concatenate([string.segments for string in strings])
+        times = segments[:, 1:3] + first_rows[:, None]
+        contexts = np.concatenate([contexts_of(string.phones) for string in strings])
         self._segments = Segments(frames.values, tying, contexts, times)
 
     def align(self, model: AcousticModel[Mixtures]) -> tuple[np.ndarray, np.ndarray]:

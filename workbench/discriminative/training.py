@@ -53,8 +53,8 @@ class LatticeCriterion:
         return self._statistics.objectives
 
     def propose(self) -> dict[str, Model]:
-        six = candidates(self._model.scorer, self._statistics, self._accuracy, self.e, self.tau)
-        return {name: replace(self._model, scorer=mixtures) for name, mixtures in six.items()}
+        updates = candidates(self._model.scorer, self._statistics, self._accuracy, self.e, self.tau)
+        return {name: replace(self._model, scorer=mixtures) for name, mixtures in updates.items()}
 
     def allows(self, name: str, number: int) -> bool:
         turns = ("mmi", "mpe") if self.criterion == "alternating" else (self.criterion,)
@@ -123,7 +123,7 @@ class Training:
     @property
     def choices(self) -> list[str]:
         """The candidates that lead to ``model``."""
-        return [own.name for own in self.passes[1 : self.kept + 1]]
+        return [pass_.name for pass_ in self.passes[1 : self.kept + 1]]
 
 
 def train(
@@ -131,12 +131,12 @@ def train(
 ) -> Training:
     """Each pass's best candidate seeds the next. What is kept is never worse on dev than start."""
     passes: list[Pass] = []
-    judged: dict[str, float] = {}
+    expected: dict[str, float] = {}
     name, model, kept, best = "ml", start, 0, start
     for number in steps(range(most + 1), "discriminative training"):
         trial = try_on_dev(model)
         this = Pass(
-            name, criterion.measure(model), trial.score, trial.expected_errors(model), judged
+            name, criterion.measure(model), trial.score, trial.expected_errors(model), expected
         )
         passes.append(this)
         no_worse = this.dev.errors <= passes[0].dev.errors
@@ -144,8 +144,9 @@ def train(
             kept, best = number, model
         if number == most or not (offered := criterion.propose()):
             break
-        judged = {own: trial.expected_errors(candidate) for own, candidate in offered.items()}
-        name = min((own for own in judged if criterion.allows(own, number)), key=judged.__getitem__)
+        expected = {label: trial.expected_errors(candidate) for label, candidate in offered.items()}
+        allowed = [label for label in expected if criterion.allows(label, number)]
+        name = min(allowed, key=expected.__getitem__)
         model = offered[name]
     return Training(passes, kept, best)
 

@@ -60,11 +60,8 @@ def _smoothed_bands(decibels: np.ndarray) -> np.ndarray:
     for band in range(len(bands)):
         low, high = band * _BAND_FILTERS, min((band + 1) * _BAND_FILTERS, filters)
         for frame in range(frames):
-            first, last, total = (
-                max(0, frame - _SMOOTHING),
-                min(frame + _SMOOTHING + 1, frames),
-                0.0,
-            )
+            first, last = max(0, frame - _SMOOTHING), min(frame + _SMOOTHING + 1, frames)
+            total = 0.0
             for near in range(first, last):
                 for number in range(low, high):
                     total += decibels[near, number]

@@ -66,14 +66,14 @@ class SpeakerNormaliser:
     def __call__(self, frames: Frames) -> Frames:
         values = np.empty_like(frames.values)
         for rows in frames.rows_by_speaker():
-            own = frames.values[rows] - self.mean.astype(np.float32)
-            heard = own[frames.activity[rows] >= self.least_activity]
-            count = len(heard) + PRIOR_FRAMES
-            shift = heard.sum(axis=0) / count
+            centred = frames.values[rows] - self.mean.astype(np.float32)
+            measured = centred[frames.activity[rows] >= self.least_activity]
+            count = len(measured) + PRIOR_FRAMES
+            shift = measured.sum(axis=0) / count
             if self.variance is None:
-                values[rows] = own - shift
+                values[rows] = centred - shift
             else:
-                spread = np.square(heard - shift).sum(axis=0) + PRIOR_FRAMES * self.variance
-                values[rows] = (own - shift) / np.sqrt(spread / count).astype(np.float32)
+                spread = np.square(measured - shift).sum(axis=0) + PRIOR_FRAMES * self.variance
+                values[rows] = (centred - shift) / np.sqrt(spread / count).astype(np.float32)
         normalised = frames.with_values(values)
         return self.background(normalised) if self.background else normalised

@@ -77,11 +77,11 @@ class Transcripts:
         The ``misfits`` of an earlier alignment stay out.
         """
         contexts = model.tying.uses_context
-        heard = frames.with_activity()
-        jobs = {
-            i: (self.graph(self.words[i], contexts=contexts, gaps=_is_long(heard[i][1])), *heard[i])
-            for i in sorted(set(range(0, len(frames), every)).difference(misfits))
-        }
+        jobs = {}
+        for i in sorted(set(range(0, len(frames), every)).difference(misfits)):
+            activity = frames.activity_of(i)
+            long = int(np.count_nonzero(activity)) > _LONG_FRAMES
+            jobs[i] = self.graph(self.words[i], contexts=contexts, gaps=long), frames[i], activity
         paths = parallel_map(lambda job: _align(model, *job), jobs.values())
         found = list(map(dict(zip(jobs, paths, strict=True)).get, range(len(frames))))
         utterances = [path.hypothesis if path else None for path in found]
@@ -103,22 +103,26 @@ class Transcripts:
         """The flat start: a random pronunciation of each word, and equal time for every phone."""
         utterances: list[Hypothesis | None] = []
         for words, (_, activity) in zip(self.words, frames.with_activity(), strict=True):
-            said = [(SILENCE, -1)]
+            labels = [(SILENCE, -1)]
             for position, word in enumerate(words):
                 variants = self.lexicon.pronunciations[word]
                 spelling = variants[random.integers(len(variants))]
-                said += [(self.lexicon.phone_numbers[phone], position) for phone in spelling]
-            phones, positions = np.transpose([*said, (SILENCE, -1)])
-            heard = np.flatnonzero(activity != Activity.PAUSE)
-            if len(heard) < STATES * len(phones):
-                utterances.append(None)
-                continue
-            edges = np.r_[
-                0, heard[np.arange(1, len(phones)) * len(heard) // len(phones)], len(activity)
-            ]
-            segments = np.column_stack([phones, edges[:-1], edges[1:], positions]).astype(np.int32)
-            utterances.append(Hypothesis(words, segments))
+                labels += [(self.lexicon.phone_numbers[phone], position) for phone in spelling]
+            labels.append((SILENCE, -1))
+            rows = np.flatnonzero(activity != Activity.PAUSE)
+            fits = len(rows) >= STATES * len(labels)
+            utterances.append(
+                Hypothesis(words, even_segments(labels, rows, len(activity))) if fits else None
+            )
         return Aligned.of(frames, utterances)
+
+
+def even_segments(labels: Sequence[tuple[int, int]], rows: np.ndarray, frames: int) -> np.ndarray:
+    """Segments over ``frames`` frames that share ``rows`` equally. A label is (phone, word)."""
+    phones, positions = np.transpose(labels)
+    edges = np.append(rows, frames)[np.arange(len(phones) + 1) * len(rows) // len(phones)]
+    edges[0] = 0
+    return np.column_stack([phones, edges[:-1], edges[1:], positions]).astype(np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,10 +132,6 @@ class _Path:
     """(phones, 4): where each phone's states begin and end."""
     gaps: np.ndarray
     """(gaps, 2): the first and last frames of speech that the transcript leaves out."""
-
-
-def _is_long(activity: np.ndarray) -> bool:
-    return int(np.count_nonzero(activity)) > _LONG_FRAMES
 
 
 def _align(
@@ -170,8 +170,8 @@ def label_states(
         path, values = job
         if path is None or not len(path.segments):
             return None
-        own = model.tying.states(*contexts_of(path.phones).T)
-        states, columns = np.unique(own, return_inverse=True)
+        visited = model.tying.states(*contexts_of(path.phones).T)
+        states, columns = np.unique(visited, return_inverse=True)
         scores = model.scorer.log_likelihoods(values, states)
         return state_bounds(path.starts, path.ends, columns, scores, model.transitions[states])[0]
 

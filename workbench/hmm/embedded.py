@@ -52,14 +52,20 @@ def train_embedded(
     network = None
     for number in range(rounds):
         rows, states = aligned.labels.frame_states(tying)
-        # Brief training learns what the labels have in common and not their mistakes.
-        length = epochs if number == rounds - 1 else min(1, epochs)
+        last = number == rounds - 1
         narrow = statics if number < rounds // 2 else frames.dimensions
         network = train_network(
-            frames, rows, states,
-            classes=len(tying), width=width, epochs=length, seed=seed + number, start=network,
-            narrow=None if number == rounds - 1 else narrow,
-        )  # fmt: skip
+            frames,
+            rows,
+            states,
+            classes=len(tying),
+            width=width,
+            # Brief training learns what the labels have in common and not their mistakes.
+            epochs=epochs if last else min(1, epochs),
+            seed=seed + number,
+            start=network,
+            narrow=None if last else narrow,
+        )
         model = AcousticModel(tying, aligned.labels.transitions(tying), network)
         before, aligned = aligned, transcripts.align(model, frames, misfits=aligned.misfits)
         if number == rounds - 2:  # labels that no GMM made have not been screened
@@ -74,9 +80,8 @@ def _frame_accuracy(
 ) -> float:
     named = np.full(len(frames.values), -1)
     for i in range(0, len(frames), 1 + len(frames) // 100):
-        named[frames.offsets[i] : frames.offsets[i + 1]] = network.log_posteriors(frames[i]).argmax(
-            1
-        )
+        likeliest = network.log_posteriors(frames[i]).argmax(axis=1)
+        named[frames.offsets[i] : frames.offsets[i + 1]] = likeliest
     return float((named[rows] == states).sum() / max(1, (named[rows] >= 0).sum()))
 
 

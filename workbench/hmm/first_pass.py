@@ -75,16 +75,14 @@ class Search:
         """Decode a set. An adapted system first adapts to three quick guesses in turn."""
         frames = plain = acoustics.frames(cepstra)
         if acoustics.unadapted is not None:
-            quick, adapter = (
-                Beams(0.7 * self.beams.search, 0.0),
-                acoustics.adapter or acoustics.model,
-            )
+            quick = Beams(0.7 * self.beams.search, 0.0)
+            adapter = acoustics.adapter or acoustics.model
             for model in (acoustics.unadapted, adapter, adapter):
-                guesses = [
+                hypotheses = [
                     hypothesis_of(lattice, best_path(lattice, SEARCH_WEIGHTS.of_arcs(lattice)))
                     for lattice in self.lattices(model, frames, quick)
                 ]
-                frames = adapt(adapter, plain, label_states(model, frames, guesses), frames)
+                frames = adapt(adapter, plain, label_states(model, frames, hypotheses), frames)
         return Decoded(frames, self.lattices(acoustics.model, frames))
 
     def lattices(
@@ -98,8 +96,8 @@ class Search:
         exact = self._whole_model if self.language_model.order > 1 else None
         limits = beams or self.beams
 
-        def lattice_of(heard: tuple[np.ndarray, np.ndarray]) -> Lattice:
-            values, activity = heard
+        def lattice_of(utterance: tuple[np.ndarray, np.ndarray]) -> Lattice:
+            values, activity = utterance
             scores = favour_silence(model.scorer.log_likelihoods(values), activity)
             lattice = decode(graph, arc_states, scores, model.transitions, SEARCH_WEIGHTS, limits)
             if lattice is None:

@@ -42,7 +42,7 @@ class Alignment(Hypothesis):
 def with_fit(model: AcousticModel, frames: Frames, aligned: Aligned) -> list[Alignment | None]:
     """Each utterance's alignment, judged by the model that made it."""
     pairs = zip(aligned.utterances, _frame_fits(model, frames, aligned.labels), strict=True)
-    return [_judged(path, leads) if path else None for path, leads in pairs]
+    return [_alignment_with_fit(path, leads) if path else None for path, leads in pairs]
 
 
 def without_misfits(
@@ -50,12 +50,12 @@ def without_misfits(
 ) -> Aligned:
     """Leave out the utterances that do not fit, as judged on every ``step``-th frame.
 
-    The bar follows the median, since a model in training fits its own speech ever better.
+    The threshold follows the median, since a model in training fits its own speech ever better.
     """
     tables = _frame_fits(model, frames, aligned.labels, step)
     fits = {i: _ratio(tables[i]) for i, path in enumerate(aligned.utterances) if path}
-    bar = np.median([*fits.values()] or [0]) - _BELOW_MEDIAN
-    return aligned.without(frames, [i for i, fit in fits.items() if fit < bar])
+    threshold = np.median([*fits.values()] or [0]) - _BELOW_MEDIAN
+    return aligned.without(frames, [i for i, fit in fits.items() if fit < threshold])
 
 
 def _frame_fits(
@@ -87,7 +87,7 @@ def _ratio(leads: np.ndarray) -> float:
     return float(np.clip(chosen / best, 0, 1)) if best else 1.0
 
 
-def _judged(path: Hypothesis, leads: np.ndarray) -> Alignment:
+def _alignment_with_fit(path: Hypothesis, leads: np.ndarray) -> Alignment:
     firsts = np.flatnonzero(np.diff(path.word_positions, prepend=-2))
     edges = np.append(path.starts[firsts], path.ends[-1]).tolist()
     word_fits: list[float] = []

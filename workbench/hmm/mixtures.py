@@ -110,8 +110,10 @@ class Mixtures:
         """The likeliest Gaussian of ``states[i]`` for each frame ``rows[i]``."""
         best = np.empty(len(rows), np.int64)
         for state, chosen in _by_state(states):
-            own = self._coefficients[self.offsets[state] : self.offsets[state + 1]]
-            best[chosen] = self.offsets[state] + (_powers(values, rows[chosen]) @ own.T).argmax(1)
+            of_state = self._coefficients[self.offsets[state] : self.offsets[state + 1]]
+            best[chosen] = self.offsets[state] + (
+                _powers(values, rows[chosen]) @ of_state.T
+            ).argmax(1)
         return best
 
     def reestimate(self, sums: np.ndarray) -> "Mixtures":
@@ -127,7 +129,7 @@ class Mixtures:
             self,
             means=np.where(seen, means, self.means),
             variances=np.where(seen, variances, self.variances),
-            weights=self._shares(counts[:, 0] + 0.01),
+            weights=self.normalised(counts[:, 0] + 0.01),
         )
 
     def adapted(self, sums: np.ndarray) -> "Mixtures":
@@ -136,7 +138,7 @@ class Mixtures:
         means = (firsts + _COPIED_MEAN * self.means) / (counts + _COPIED_MEAN)
         scatter = seconds - 2 * means * firsts + counts * means**2
         variances = (scatter + _COPIED_VARIANCE * self.variances) / (counts + _COPIED_VARIANCE)
-        weights = self._shares(counts[:, 0] + _COPIED_WEIGHTS * self.weights)
+        weights = self.normalised(counts[:, 0] + _COPIED_WEIGHTS * self.weights)
         variances = np.maximum(variances, self.variance_floor)
         return replace(self, means=means, variances=variances, weights=weights)
 
@@ -159,16 +161,17 @@ class Mixtures:
             self.means[rows], self.variances[rows], weights, offsets, self.variance_floor
         )
 
-    def _shares(self, amounts: np.ndarray) -> np.ndarray:
+    def normalised(self, amounts: np.ndarray) -> np.ndarray:
+        """Weights in proportion to these (Gaussians,) amounts, summing to one in each state."""
         return amounts / np.add.reduceat(amounts, self.offsets[:-1])[self.owners]
 
     def split(self, total: int, occupancies: np.ndarray, random: np.random.Generator) -> "Mixtures":
         """Grow toward ``total`` Gaussians by halving the heaviest. Busier states get more."""
         most = np.maximum(self.sizes, (occupancies // _FRAMES_PER_GAUSSIAN).astype(int))
-        # Seats are apportioned by highest quotient, as in an election.
-        seats, states = ranges(self.sizes, np.minimum(most, 2 * self.sizes) - self.sizes)
-        won = np.argsort(-(occupancies[states] ** 0.25) / (seats + 0.5), kind="stable")
-        extra = np.bincount(states[won[: max(0, total - len(self))]], minlength=len(self.sizes))
+        # Each new Gaussian goes to the state with the most occupancy (to a power) for its size.
+        sizes, states = ranges(self.sizes, np.minimum(most, 2 * self.sizes) - self.sizes)
+        order = np.argsort(-(occupancies[states] ** 0.25) / (sizes + 0.5), kind="stable")
+        extra = np.bincount(states[order[: max(0, total - len(self))]], minlength=len(self.sizes))
         heaviest = np.lexsort((-self.weights, self.owners))
         copies = np.ones(len(self), int)
         copies[heaviest[ranges(self.offsets[:-1], extra)[0]]] = 2

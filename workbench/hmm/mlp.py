@@ -71,8 +71,8 @@ def train_network(
     if start is not None:
         layers = [layer.copy() for layer in start.layers]
 
-    heard = np.full(inputs, narrow is None, np.float32)
-    heard[REACH * frames.dimensions :][:narrow] = 1
+    input_mask = np.full(inputs, narrow is None, np.float32)
+    input_mask[REACH * frames.dimensions :][:narrow] = 1
 
     # States far commoner than the rest, which means silence, are drawn less often.
     counts = np.bincount(states, minlength=classes)
@@ -89,12 +89,12 @@ def train_network(
         batch, queue = queue[:_BATCH], queue[_BATCH:]
         windows = splice(scaled, rows[batch], _STEP)
         windows += noise[random.integers(len(noise) - _BATCH) :][:_BATCH]
-        windows *= heard
+        windows *= input_mask
         rate = _PEAK_RATE * min(20 * (update + 1) / updates, 1 - update / updates)
         slopes = gradients(layers, windows, states[batch])
         for layer, slope, moment in zip(layers, slopes, moments, strict=True):
             _adam(layer.ravel(), slope.ravel(), moment[0], moment[1], rate, update + 1)
-    layers[0][:-1] *= heard[:, None]
+    layers[0][:-1] *= input_mask[:, None]
     # A state that was never seen keeps a prior that its tiny posterior cannot outgrow.
     priors = np.where(counts > 0, drawn + 1, drawn.mean())
     return Network(mean, deviation, layers, np.log(priors / priors.sum()).astype(np.float32))
@@ -131,8 +131,8 @@ def _forward(layers: list[np.ndarray], inputs: np.ndarray) -> list[np.ndarray]:
 def _adam(
     weights: np.ndarray,
     slopes: np.ndarray,
-    velocity: np.ndarray,
-    energy: np.ndarray,
+    means: np.ndarray,
+    squares: np.ndarray,
     rate: float,
     update: int,
 ) -> None:
@@ -141,6 +141,6 @@ def _adam(
     keep = single(1 - rate * _WEIGHT_DECAY)
     for i in range(len(weights)):
         slope = slopes[i] + single(1e-15)  # keeps a dead unit's averages out of the denormals
-        velocity[i] += single(0.1) * (slope - velocity[i])
-        energy[i] += single(0.01) * (slope * slope - energy[i])
-        weights[i] = keep * weights[i] - step * velocity[i] / (np.sqrt(energy[i]) + single(1e-8))
+        means[i] += single(0.1) * (slope - means[i])
+        squares[i] += single(0.01) * (slope * slope - squares[i])
+        weights[i] = keep * weights[i] - step * means[i] / (np.sqrt(squares[i]) + single(1e-8))

@@ -89,10 +89,10 @@ class Labels:
         for i, alignment in enumerate(alignments):
             if alignment is not None:
                 contexts.append(contexts_of(alignment.phones))
-                own = None if bounds is None else bounds[i]
-                if own is None:
-                    own = np.linspace(alignment.starts, alignment.ends, STATES + 1).T.round()
-                edges.append(own.astype(np.int64) + frames.offsets[i])
+                times = None if bounds is None else bounds[i]
+                if times is None:
+                    times = np.linspace(alignment.starts, alignment.ends, STATES + 1).T.round()
+                edges.append(times.astype(np.int64) + frames.offsets[i])
         return cls(
             np.concatenate(contexts), np.concatenate(edges), frames.activity == Activity.PAUSE
         )

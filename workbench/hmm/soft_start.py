@@ -44,10 +44,8 @@ def soft_start(frames: Frames, transcripts: Transcripts) -> AcousticModel[Mixtur
             speech = frames.activity_of(i)[rows] == Activity.SPEECH
             recordings.append((frames[i][rows], speech, chain))
 
-    mixtures, sums = (
-        Mixtures.flat(frames.values, phones),
-        np.zeros((phones, 1 + 2 * frames.dimensions)),
-    )
+    mixtures = Mixtures.flat(frames.values, phones)
+    sums = np.zeros((phones, 1 + 2 * frames.dimensions))
     for values, speech, _ in recordings:
         sums += _sums(values, speech[:, None] != (np.arange(phones) == SILENCE))
     for reach in steps(list(_REACHES), "placing long transcripts"):

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from workbench.hmm.alignment import Transcripts
+from workbench.hmm.alignment import Transcripts, even_segments
 from workbench.hmm.model import AcousticModel
 from workbench.records.corpus import Words
 from workbench.records.hypothesis import Hypothesis
@@ -66,11 +66,18 @@ def timed_lattice(
             source = onward
     arcs, sources, targets, phones, first = np.array(rows, np.int32).T.copy()
     targets[targets < 0] = len(times)
+    times.append(last_time)
+    # A word and its scores stay on the first of its arcs.
     cut = replace(
-        lattice, times=np.array([*times, last_time], np.int32), source=sources, target=targets,
-        phone=phones, word=np.where(first, lattice.word[arcs], np.int32(NULL)),
-        acoustic=first * lattice.acoustic[arcs], language=first * lattice.language[arcs],
-    )  # fmt: skip
+        lattice,
+        times=np.array(times, np.int32),
+        source=sources,
+        target=targets,
+        phone=phones,
+        word=np.where(first, lattice.word[arcs], np.int32(NULL)),
+        acoustic=first * lattice.acoustic[arcs],
+        language=first * lattice.language[arcs],
+    )
     table = np.array([sources, targets, phones])
     scores = Weights().of_arcs(cut)
     after = _likeliest_before(table[[1, 0, 2], ::-1], scores[::-1])[::-1].copy()
@@ -104,12 +111,10 @@ def _aligned(
     if alignment := aligner.align_one(model, words, values):
         return alignment.segments
     # Too short for three states a phone: the phones share the frames equally.
-    said = [
+    labels = [
         (lexicon.phone_numbers[phone], position)
         for position, word in enumerate(words)
         for phone in lexicon.pronunciations[word][0]
     ]
-    phones, positions = np.transpose(said or [(SILENCE, -1)])
-    edges = np.arange(len(phones) + 1) * len(values) // len(phones)
-    segments = np.column_stack([phones, edges[:-1], edges[1:], positions]).astype(np.int32)
-    return segments[edges[:-1] < edges[1:]]
+    segments = even_segments(labels or [(SILENCE, -1)], np.arange(len(values)), len(values))
+    return segments[segments[:, 1] < segments[:, 2]]

@@ -49,7 +49,11 @@ class Size(NamedTuple):
 
     @classmethod
     def suiting(cls, frames: int, *, tied: bool) -> "Size":
-        """For this much training speech. The powers keep the work per frame nearly level."""
+        """For this many training frames.
+
+        Sizes grow more slowly than the data: ten times as much took 1.7 times the work to decode
+        a frame.
+        """
         amount = frames / 200_000
         if tied:
             return cls(round(330 * amount**0.4), round(6500 * amount**0.5))

@@ -40,7 +40,8 @@ def mllt(
     rows, states = _thinned(rows, states)
     gaussians = mixtures.best_gaussians(values, rows, states)
     scatter = _scatter(values[rows] - mixtures.means[gaussians], 1 / mixtures.variances[gaussians])
-    scatter += np.eye(len(scatter)) * _diagonals(scatter) * len(scatter) / len(rows)
+    diagonals = np.einsum("ijj->ij", scatter)[:, None] + 1e-6
+    scatter += np.eye(len(scatter)) * diagonals * len(scatter) / len(rows)
     return RowObjective(len(rows), np.zeros(scatter.shape[:2]), scatter).maximise()
 
 
@@ -94,22 +95,23 @@ def adapt(
     gaussians[rows] = mixtures.best_gaussians((adapted or frames).values, rows, states)
     prior = _objective_of_no_change(mixtures)
 
-    def transformed(own: np.ndarray) -> np.ndarray:
-        spoken = own[gaussians[own] >= 0]
-        heard = speaker_objective(mixtures, frames.values[spoken], gaussians[spoken])
+    def transformed(speaker_rows: np.ndarray) -> np.ndarray:
+        spoken = speaker_rows[gaussians[speaker_rows] >= 0]
+        objective = speaker_objective(mixtures, frames.values[spoken], gaussians[spoken])
         weight = _PRIOR_FRAMES + _SHORT_PRIOR_FRAMES / (1 + len(spoken) / _SHORT_FRAMES)
         smoothed = RowObjective(
-            heard.count + weight,
-            heard.linear + weight * prior.linear,
-            heard.quadratic + weight * prior.quadratic,
+            objective.count + weight,
+            objective.linear + weight * prior.linear,
+            objective.quadratic + weight * prior.quadratic,
         )
         transform = smoothed.maximise().astype(np.float32)
-        return frames.values[own] @ transform[:, :-1].T + transform[:, -1]
+        return frames.values[speaker_rows] @ transform[:, :-1].T + transform[:, -1]
 
     speakers = frames.rows_by_speaker()
     values = np.empty_like(frames.values)
-    for own, result in zip(speakers, parallel_map(transformed, speakers, local=True), strict=True):
-        values[own] = result
+    results = parallel_map(transformed, speakers, local=True)
+    for speaker_rows, result in zip(speakers, results, strict=True):
+        values[speaker_rows] = result
     return frames.with_values(values)
 
 
@@ -126,10 +128,6 @@ def _objective_of_no_change(mixtures: Mixtures) -> RowObjective:
 def _thinned(rows: np.ndarray, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     step = 1 + len(rows) // _MOST_FRAMES
     return rows[::step], states[::step]
-
-
-def _diagonals(matrices: np.ndarray) -> np.ndarray:
-    return np.einsum("ijj->ij", matrices)[:, None] + 1e-6
 
 
 def _scatter(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -33,11 +33,11 @@ def grow_trees(values: np.ndarray, labels: Labels, phones: int, leaves: int) -> 
     arrival = count()
 
     def offer(phone: int, position: int, members: np.ndarray) -> None:
-        own = sums[members, position]
+        member_sums = sums[members, position]
         for_side = [questions[side][:, triphones[members, 2 * side]] for side in (0, 1)]
         answers = np.concatenate(for_side)
-        yes = answers @ own
-        no = own.sum(axis=0) - yes
+        yes = answers @ member_sums
+        no = member_sums.sum(axis=0) - yes
         gains = _likelihood(yes, floor) + _likelihood(no, floor) - _likelihood(yes + no, floor)
         gains[np.minimum(yes[:, 0], no[:, 0]) < _FEWEST_FRAMES] = 0
         best = int(gains.argmax())

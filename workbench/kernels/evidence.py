@@ -6,7 +6,7 @@ has a closed-form maximum in any one variance. That depends on two numbers: the 
 (how much of it the model cannot already express) and its quality (how well it fits the errors).
 
 Two things are added to the original. Variances have a ceiling, without which separable classes
-drive the weights up and the posteriors to 0 and 1. And a function must earn a small price.
+drive the weights up and the posteriors to 0 and 1. And a function must outweigh a small penalty.
 """
 
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from workbench.jit import jit
 from workbench.kernels.logistic import fit_logistic, logistic
 
 BIAS_VARIANCE = 1e4
-PRICE = 0.3  # in log evidence, as is the next
+BASIS_PENALTY = 0.3  # in log evidence, as is the next
 TOLERANCE = 0.01
 MOST_FUNCTIONS = 800
 _MOST_APPROXIMATIONS = 100
@@ -93,14 +93,11 @@ def _stepped(
     sparsities = design @ design.T - explained @ explained.T
     new = np.pad(old, (0, len(listed) - size))
     additions = min(1 + size // 4, MOST_FUNCTIONS - size)  # the approximation holds only nearby
-    price = PRICE * size / (size + 2)  # even two rows can afford a first function
-    if not _ascend(sparsities, qualities, new, additions, ceiling, price):
+    penalty = BASIS_PENALTY * size / (size + 2)  # even two rows can afford a first function
+    if not _ascend(sparsities, qualities, new, additions, ceiling, penalty):
         return None
-    weights, kept, staying = (
-        new * qualities,
-        np.flatnonzero(new[1:]),
-        np.flatnonzero(new[: size + 1]),
-    )
+    weights = new * qualities
+    kept, staying = np.flatnonzero(new[1:]), np.flatnonzero(new[: size + 1])
     new[staying] = pace * new[staying] + (1 - pace) * old[staying]
     return Model(listed[kept], new[1:][kept], weights[1:][kept], weights[0])
 
@@ -143,7 +140,7 @@ def _ascend(
     variances: np.ndarray,
     additions: int,
     ceiling: float,
-    price: float,
+    penalty: float,
 ) -> int:
     """Add, re-estimate or delete the function that gains most, in place; count the steps.
 
@@ -161,7 +158,7 @@ def _ascend(
             for new in (0.0, peak):
                 growth = max(1 + (new - old) * sparsity, 1e-12)
                 gain = (quality**2 * (new - old) / growth - np.log(growth)) / 2
-                gain -= price * (int(new > 0) - int(old > 0))
+                gain -= penalty * (int(new > 0) - int(old > 0))
                 if gain > best_gain:
                     best, best_gain, best_variance = k, gain, new
         if best == 0:

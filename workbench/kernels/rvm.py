@@ -98,6 +98,6 @@ class _Learner:
             chances = np.clip(errors * _FEW_ROWS / errors.sum(), _FEW_ROWS / 2 / len(errors), 1)
         examples = np.flatnonzero(draws[0] <= chances)
         # Vectors come from the rows in doubt, and from the class's own, which are often few.
-        appeal = np.sqrt(errors) + 0.3 * self.in_class
-        candidates = np.argsort(-appeal / draws[1], kind="stable")[:_CANDIDATES]
+        priority = np.sqrt(errors) + 0.3 * self.in_class
+        candidates = np.argsort(-priority / draws[1], kind="stable")[:_CANDIDATES]
         return examples, 1 / chances[examples], np.union1d(candidates, self.model.active)

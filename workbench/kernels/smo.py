@@ -13,7 +13,7 @@ from workbench.jit import jit
 from workbench.kernels.row_cache import RowCache
 
 TOLERANCE = 1e-3  # libsvm's
-_PATIENCE = 1000  # steps before shrinking is considered
+_STEPS_BEFORE_SHRINKING = 1000
 _MOST_SHRUNK = 2048
 _MOST_STEPS = 10_000_000
 _LEAST_CURVATURE = np.float32(1e-6)  # duplicate rows have none
@@ -60,10 +60,10 @@ def _optimise(
     """``_descend``, shrunk to the weights that can still move if it proves slow."""
     cached, steps = slots >= 0, 0
     while True:
-        patience = max(steps, _PATIENCE)
-        taken = _descend(cache, slots, weights, residuals, lower, upper, goal, patience)
+        limit = max(steps, _STEPS_BEFORE_SHRINKING)
+        taken = _descend(cache, slots, weights, residuals, lower, upper, goal, limit)
         steps += taken
-        if taken < patience or steps >= _MOST_STEPS:
+        if taken < limit or steps >= _MOST_STEPS:
             return steps
         rising, falling = _extremes(weights, residuals, lower, upper)
         top, bottom = rising[cached].max(), falling[cached].min()
@@ -71,11 +71,9 @@ def _optimise(
         # Copying their kernel out pays once the steps so far have cost as much.
         if len(live) <= min(0.8 * len(weights), np.sqrt(3 * steps * len(weights)), _MOST_SHRUNK):
             break
-    moved = weights[live]
-    steps += _descend(
-        _submatrix(cache, slots[live], live), np.arange(len(live)),
-        moved, residuals[live], lower[live], upper[live], goal, _MOST_STEPS,
-    )  # fmt: skip
+    shrunk, shrunk_slots = _submatrix(cache, slots[live], live), np.arange(len(live))
+    moved, bounds = weights[live], (lower[live], upper[live])
+    steps += _descend(shrunk, shrunk_slots, moved, residuals[live], *bounds, goal, _MOST_STEPS)
     residuals -= _combination(cache, slots[live], moved - weights[live])
     weights[live] = moved
     return steps
@@ -85,9 +83,9 @@ def _extremes(
     weights: np.ndarray, residuals: np.ndarray, lower: np.ndarray, upper: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The residuals of the weights that can rise, and of those that can fall."""
-    return np.where(weights < upper, residuals, -np.inf), np.where(
-        weights > lower, residuals, np.inf
-    )
+    rising = np.where(weights < upper, residuals, -np.inf)
+    falling = np.where(weights > lower, residuals, np.inf)
+    return rising, falling
 
 
 @jit

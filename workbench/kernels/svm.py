@@ -59,12 +59,14 @@ def _solve_in_rounds(duals: list["_Dual"], rows: np.ndarray, gamma: float) -> No
     while unsolved:
         report(f"Training SVMs, round {duals[unsolved[0]].rounds + 1}", 0)
         unsolved.sort(key=lambda column: -np.count_nonzero(duals[column].weights))  # longest first
-        improved = parallel_map(lambda own: own.improved(rows, gamma), [duals[c] for c in unsolved])
+        improved = parallel_map(
+            lambda dual: dual.improved(rows, gamma), [duals[c] for c in unsolved]
+        )
         for column, dual in zip(unsolved, improved, strict=True):
             duals[column] = dual  # from a cluster, it comes back as a copy
-        if doubting := [dual for dual in improved if len(dual.doubtful)]:
-            report(f"Checking SVMs, round {doubting[0].rounds}", 0)
-            _check(doubting, rows, gamma)
+        if unchecked := [dual for dual in improved if len(dual.doubtful)]:
+            report(f"Checking SVMs, round {unchecked[0].rounds}", 0)
+            _check(unchecked, rows, gamma)
         unsolved = [column for column in unsolved if not duals[column].is_solved()]
 
 
@@ -102,8 +104,8 @@ class _Dual:
         weights, residuals = self.weights[chosen], self.residuals[chosen]
         tolerance = _ROUGH if self.is_rough else smo.TOLERANCE
         with cache_slots:
-            own, bounds = rows[self.members[chosen]], self.bounds[chosen]
-            self.bias = smo.solve(RowCache(own, gamma), bounds, weights, residuals, tolerance)
+            vectors, bounds = rows[self.members[chosen]], self.bounds[chosen]
+            self.bias = smo.solve(RowCache(vectors, gamma), bounds, weights, residuals, tolerance)
         # Rows have unit length in the kernel's space, so no kernel sum has moved by more than the
         # machine's normal has there (Cauchy-Schwarz).
         squared = (weights - self.weights[chosen]) @ (self.residuals[chosen] - residuals)
@@ -136,9 +138,9 @@ class _Dual:
         # Most violators only show that the machine is rough, and its worst will mend it. But where
         # the classes overlap, weights reach their bound and violators are there to stay.
         overlap = (self.weights == self.bounds).sum() / max(vectors, 1)
-        newcomers = min(3 * violators, 6 * vectors + 2 * overlap * violators)
+        additions = min(3 * violators, 6 * vectors + 2 * overlap * violators)
         # The reserve doubles, so even a stubborn problem ends, with every row a candidate.
-        size = int(1.1 * vectors + newcomers) + 100 * 2**self.rounds
+        size = int(1.1 * vectors + additions) + 100 * 2**self.rounds
         current = np.flatnonzero(self.drift == 0)
         return current[largest(np.where(support, np.inf, violations)[current], size)]
 
@@ -153,7 +155,7 @@ def _check(duals: list[_Dual], rows: np.ndarray, gamma: float) -> None:
     wanted = [dual.members[dual.doubtful] for dual in duals]
     vectors, _ = distinct_rows([machine.support for machine in machines], len(rows))
     asked, places = distinct_rows(wanted, len(rows))
-    apart = sum(len(m.support) * len(own) for m, own in zip(machines, wanted, strict=True))
+    apart = sum(len(m.support) * len(d.doubtful) for m, d in zip(machines, duals, strict=True))
 
     def alone(number: int) -> np.ndarray:
         expansion = KernelExpansion.of([machines[number]], rows, gamma)
@@ -161,8 +163,8 @@ def _check(duals: list[_Dual], rows: np.ndarray, gamma: float) -> None:
 
     if len(vectors) * len(asked) <= apart:
         table = KernelExpansion.of(machines, rows, gamma).distances(rows[asked])
-        distances = [table[places[own], column] for column, own in enumerate(wanted)]
+        distances = [table[places[doubtful], column] for column, doubtful in enumerate(wanted)]
     else:
         distances = parallel_map(alone, range(len(duals)))
-    for dual, own in zip(duals, distances, strict=True):
-        dual.refresh(own)
+    for dual, column in zip(duals, distances, strict=True):
+        dual.refresh(column)

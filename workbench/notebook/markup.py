@@ -79,7 +79,7 @@ def settings_text(values: Mapping[str, Any]) -> str:
 
 def value_text(value: Any) -> str:
     if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{key}: {value_text(own)}" for key, own in value.items()) + "}"
+        return "{" + ", ".join(f"{key}: {value_text(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return " ".join(map(value_text, value))
     if isinstance(value, bool):

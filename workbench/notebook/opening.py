@@ -17,7 +17,7 @@ _TAG_IT = "Give the settings cell, and no other, the tag 'parameters'."
 
 def begin(number: str, namespace: dict[str, Any]) -> Lesson:
     """Open notebook ``number`` with the settings in its ``globals()``, and show them."""
-    cells, live = [cell for cell in namespace.get("_ih", ()) if cell], _someone_is_there()
+    cells, live = [cell for cell in namespace.get("_ih", ()) if cell], _is_interactive()
     headings = SETTINGS_HEADING, _INJECTED_HEADING
     try:
         require_known(_assigned(cells[n] for h in headings for n in _places(h, cells)[-1:]))
@@ -67,7 +67,7 @@ def _refuse_late_parameters(lines: list[str]) -> list[str]:
     return lines
 
 
-def _someone_is_there() -> bool:
+def _is_interactive() -> bool:
     """A front end offers keyboard input with each cell, and papermill never does."""
     kernel = getattr(get_ipython(), "kernel", None)
     return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))

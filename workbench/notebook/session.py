@@ -19,7 +19,7 @@ from workbench.notebook.lesson import Lesson
 from workbench.progress import listening
 
 _POLL_SECONDS = 0.5
-_PATIENCE_SECONDS = 0.5
+_PROGRESS_DELAY_SECONDS = 0.5
 _attached = ExitStack()
 
 
@@ -71,8 +71,8 @@ class SettingsBar:
         }
         left, lines = dict(values), []
         for source, names in reversed(sources.items()):
-            if own := {name: left.pop(name) for name in list(left) if name in names}:
-                lines.append(Markup("<b>{}:</b> ").format(source) + markup.settings_text(own))
+            if settings := {name: left.pop(name) for name in list(left) if name in names}:
+                lines.append(Markup("<b>{}:</b> ").format(source) + markup.settings_text(settings))
         if "corpus" in left:
             lines.append(Markup("<b>Defaults:</b> corpus={}").format(values["corpus"]))
         self.summary.value = Markup("<br>").join(reversed(lines))
@@ -116,7 +116,7 @@ class _Cells:
         self._lesson.catch_up()
         if self._namespace.get("experiment") is self._given:  # and not one of the user's own
             self._namespace["experiment"] = self._given = self._lesson.experiment
-        self._due = time.monotonic() + _PATIENCE_SECONDS
+        self._due = time.monotonic() + _PROGRESS_DELAY_SECONDS
         self._listening.enter_context(listening(self._report))
 
     def after(self, *_: Any) -> None:
@@ -128,7 +128,7 @@ class _Cells:
     def _report(self, description: str, done: float) -> None:
         self._doing = description or self._doing
         if time.monotonic() > self._due:
-            self._due = time.monotonic() + _PATIENCE_SECONDS / 2
+            self._due = time.monotonic() + _PROGRESS_DELAY_SECONDS / 2
             line = HTML(f'<progress value="{done:.2f}"></progress> {markup.text(self._doing)}…')
             if self._line:
                 self._line.update(line)

@@ -39,7 +39,7 @@ class LivePanel:
         self._resolved: dict[str, float] = {}
         self._copy = DisplayHandle()
 
-        self.controls = {name: control_widget(own) for name, own in panel.controls.items()}
+        self.controls = {name: control_widget(control) for name, control in panel.controls.items()}
         for widget in self.controls.values():
             widget.observe(lambda _: self.redraw(), "value")
         self.settings = {
@@ -57,7 +57,7 @@ class LivePanel:
         self.button = w.Button(layout={"width": "84px", "height": "24px"})
         self.button.on_click(lambda b: self.stop() if b.description == "Stop" else self.redraw())
         grid = w.GridBox(
-            [*self.controls.values(), *(own.box for own in self.settings.values())],
+            [*self.controls.values(), *(setting.box for setting in self.settings.values())],
             layout={"grid_template_columns": "repeat(auto-fill, minmax(340px, 1fr))"},
         )
         status = w.HBox(

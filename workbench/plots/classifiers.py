@@ -22,12 +22,12 @@ def distance_histograms(
     ax: Axes | None = None,
 ) -> Axes:
     ax = style.axes(ax)
-    for label, own, colour in (
+    for label, values, colour in (
         ("other phones", distances[~in_class], style.OUT_OF_CLASS),
         ("this phone", distances[in_class], style.IN_CLASS),
     ):
         look: dict = {"facecolor": (colour, 0.55), "edgecolor": colour, "linewidth": 0.8}
-        ax.stairs(shares(own, edges), edges, fill=True, label=label, **look)
+        ax.stairs(shares(values, edges), edges, fill=True, label=label, **look)
     ax.axvline(0, color=style.INK, linewidth=0.9, label="boundary")
     for side in (-1, 1) if margins else ():
         ax.axvline(side, color=style.INK, linewidth=0.8, linestyle=":", label="margins")

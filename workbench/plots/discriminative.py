@@ -18,9 +18,13 @@ from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis
 from workbench.records.lattice import NULL, Lattice
 
 COLOURS = {
-    "mmi": style.BLUE, "mpe": style.ORANGE, "mpfe": style.GREEN, "alternating": style.PINK,
-    "gpd": style.BLUE, "quickprop": style.RED,
-}  # fmt: skip
+    "mmi": style.BLUE,
+    "mpe": style.ORANGE,
+    "mpfe": style.GREEN,
+    "alternating": style.PINK,
+    "gpd": style.BLUE,
+    "quickprop": style.RED,
+}
 _OBJECTIVES = {
     "mmi": "log posterior per frame",
     "mpe": "expected phone accuracy",
@@ -47,15 +51,15 @@ def by_pass(values: Sequence[float], name: str, unit: str, *, ax: Axes | None = 
 
 
 def objective(training: Training, name: str, criterion: str, *, ax: Axes | None = None) -> Axes:
-    values = [own.objectives[criterion] for own in training.passes]
+    values = [pass_.objectives[criterion] for pass_ in training.passes]
     return by_pass(values, name, _OBJECTIVES[criterion], ax=ax)
 
 
 def dev_wer(training: Training, name: str, *, ax: Axes | None = None) -> Axes:
     """The WER of each pass with its 95% interval, and a ring round the model that is kept."""
-    scores = [own.dev for own in training.passes]
-    ax = by_pass([own.wer for own in scores], name, "dev WER (%), 95% interval", ax=ax)
-    low, high = limits([own.interval for own in scores])
+    scores = [pass_.dev for pass_ in training.passes]
+    ax = by_pass([score.wer for score in scores], name, "dev WER (%), 95% interval", ax=ax)
+    low, high = limits([score.interval for score in scores])
     ax.fill_between(range(len(scores)), low, high, color=COLOURS[name], alpha=0.1, linewidth=0)
     ring: dict = {"markersize": 11, "fillstyle": "none", "color": style.INK, "label": "kept"}
     ax.plot(training.kept, scores[training.kept].wer, "o", **ring)
@@ -66,10 +70,10 @@ def candidates(training: Training, *, ax: Axes | None = None) -> Axes:
     """Every candidate's expected dev errors, with a frame round each pass's winner."""
     passes = training.passes[1:]
     names = sorted(passes[0].candidates)
-    cells = np.array([[own.candidates[name] for own in passes] for name in names])
+    cells = np.array([[pass_.candidates[name] for pass_ in passes] for name in names])
     ax = style.heat_map(cells, range(1, len(passes) + 1), [title(name) for name in names], ax=ax)
-    for column, own in enumerate(passes):
-        corner = (column - 0.47, names.index(own.name) - 0.45)
+    for column, pass_ in enumerate(passes):
+        corner = (column - 0.47, names.index(pass_.name) - 0.45)
         ax.add_patch(Rectangle(corner, 0.94, 0.9, fill=False, color=style.RED, linewidth=2))
     ax.set(xlabel="pass", ylabel="candidate")
     ax.set_title("Expected word errors on dev, paler is better")
@@ -133,9 +137,9 @@ def measures(d: Mapping[str, np.ndarray], loss: Loss, *, ax: Axes | None = None)
     ax = style.axes(ax)
     every = np.concatenate([*d.values(), [-1, 1]])
     edges = np.linspace(every.min(), max(every.max(), -every.min() / 2), 45)
-    for (label, own), colour in zip(d.items(), (style.GREY, style.GREEN), strict=True):
+    for (label, values), colour in zip(d.items(), (style.GREY, style.GREEN), strict=True):
         look: dict = {"facecolor": (colour, 0.45), "edgecolor": colour, "linewidth": 0.8}
-        ax.stairs(np.histogram(own, edges)[0], edges, fill=True, label=label, **look)
+        ax.stairs(np.histogram(values, edges)[0], edges, fill=True, label=label, **look)
     ax.axvline(0, color=style.INK, linewidth=0.8, linestyle=":")
     ax.set(xlabel="d, the rivals' lead", ylabel="training utterances")
     twin, places = ax.twinx(), np.linspace(edges[0], edges[-1], 200)

@@ -37,10 +37,10 @@ def wer_curve(
 ) -> Axes:
     """Each system's WER at some named settings. The last system has its 95% intervals."""
     ax, places = style.axes(ax), range(len(names))
-    for system, own in scores.items():
+    for system, curve in scores.items():
         colour = style.SYSTEM_COLOURS.get(system, style.BLUE)
-        ax.plot(places, [score.wer for score in own], "o-", color=colour, label=system)
-    lows, highs = limits([score.interval for score in own])
+        ax.plot(places, [score.wer for score in curve], "o-", color=colour, label=system)
+    lows, highs = limits([score.interval for score in curve])
     ax.vlines(places, lows, highs, colour, linewidth=7, alpha=0.25, label="95% interval")
     style.name_ticks(ax.xaxis, names)
     ax.set(ylabel="dev WER (%)", ylim=(0, None), xlim=(-0.4, len(names) - 0.6))
@@ -52,9 +52,10 @@ def trials(tried: Mapping[int, Mapping[str, Any]], *, ax: Axes | None = None) ->
     """Numbered trials, each holding the ``Score.summary`` of ``hmm`` and of ``hybrid``."""
     ax, places = style.axes(ax, 2.6), range(len(tried))
     for system, marker in (("hmm", "s"), ("hybrid", "o")):
-        rates, colour = [own[system]["wer"] for own in tried.values()], style.SYSTEM_COLOURS[system]
+        rates = [trial[system]["wer"] for trial in tried.values()]
+        colour = style.SYSTEM_COLOURS[system]
         ax.plot(places, rates, marker, color=colour, markersize=7, label=system)
-    lows, highs = limits([own["hybrid"]["interval"] for own in tried.values()])
+    lows, highs = limits([trial["hybrid"]["interval"] for trial in tried.values()])
     ax.vlines(places, lows, highs, colour, linewidth=7, alpha=0.25, label="95% interval")
     style.name_ticks(ax.xaxis, list(tried))
     ax.set(xlabel="trial", ylabel="dev WER (%)", ylim=(0, None), xlim=(-0.5, len(tried) - 0.5))

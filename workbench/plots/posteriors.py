@@ -60,9 +60,9 @@ def small_multiples(distances: np.ndarray, labels: np.ndarray, titles: Mapping[i
         heights = [shares(distances[chosen, phone], edges) for chosen, _ in sides]
         cell = Affine2D().translate(-edges[0], 0)
         cell.scale(0.9 / np.ptp(edges), 0.68 / np.max(heights)).translate(column, -row)
-        for own, (_, colour), side in zip(heights, sides, ("others", "own"), strict=True):
+        for histogram, (_, colour), side in zip(heights, sides, ("others", "own"), strict=True):
             look: dict = {"facecolor": (colour, 0.75), "label": f"{title}: {side}"}
-            ax.add_artist(StepPatch(own, edges, lw=0, transform=cell + ax.transData, **look))
+            ax.add_artist(StepPatch(histogram, edges, lw=0, transform=cell + ax.transData, **look))
         boundary = cell.transform((0, 0))[0]
         outline = ((column, column + 0.9, boundary, boundary), (-row, -row, -row, 0.65 - row))
         ax.add_artist(PathPatch(Path(np.transpose(outline)), fill=False, lw=0.6, color=style.GREY))

@@ -14,7 +14,7 @@ def spreads(
     groups: Sequence[np.ndarray], colour: str = style.BLUE, *, ax: Axes | None = None
 ) -> Axes:
     """Each group's median, with bars over its middle half and its middle nine tenths."""
-    ax, places = style.axes(ax, 2.8), [n for n, own in enumerate(groups) if len(own)]
+    ax, places = style.axes(ax, 2.8), [n for n, group in enumerate(groups) if len(group)]
     levels = np.transpose([np.percentile(groups[n], (5, 25, 50, 75, 95)) for n in places])
     ax.vlines(places, levels[0], levels[4], colour, linewidth=1, label="middle 90%")
     ax.vlines(places, levels[1], levels[3], colour, linewidth=4, label="middle 50%")
@@ -29,22 +29,22 @@ def vector(
     """A segment's numbers in order. Each part has a name, a length and a colour."""
     ax, first = style.axes(ax), 0
     for name, length, colour in parts:
-        own = values[first : first + length]
+        part = values[first : first + length]
         edges = np.arange(first, first + length + 1) - 0.5
-        ax.stairs(own, edges, fill=True, color=colour, label=name)
+        ax.stairs(part, edges, fill=True, color=colour, label=name)
         first += length
     ax.axhline(0, color=style.GREY, linewidth=0.6)
     ax.set(xlabel="position in the vector", ylabel="value")
     return ax
 
 
-def plane(own: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """(features, 2): from the others' mean to the own mean, then the widest spread across that."""
-    towards = np.zeros(own.shape[1])
-    if len(own) and len(others):
-        towards = own.mean(axis=0) - others.mean(axis=0)
+def plane(in_class: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """(features, 2): from the others' mean to the class's, then the widest spread across that."""
+    towards = np.zeros(in_class.shape[1])
+    if len(in_class) and len(others):
+        towards = in_class.mean(axis=0) - others.mean(axis=0)
         towards /= np.linalg.norm(towards) + 1e-12
-    rows = np.concatenate([own, others])
+    rows = np.concatenate([in_class, others])
     rest = rows - np.outer(rows @ towards, towards)
     rest -= rest.sum(axis=0) / max(len(rest), 1)
     across = np.linalg.eigh(rest.T @ rest)[1][:, -1]

@@ -17,8 +17,13 @@ PINK, SKY, GREY, INK = "#CC79A7", "#56B4E9", "#8A8F98", "#24292F"
 CYCLE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, GREY, INK)
 
 SYSTEM_COLOURS = {
-    "hmm": BLUE, "svm": ORANGE, "rvm": PINK, "custom": ORANGE, "hybrid": GREEN, "oracle": GREY,
-}  # fmt: skip
+    "hmm": BLUE,
+    "svm": ORANGE,
+    "rvm": PINK,
+    "custom": ORANGE,
+    "hybrid": GREEN,
+    "oracle": GREY,
+}
 IN_CLASS, OUT_OF_CLASS, SIMILAR = RED, SKY, "#332288"
 HEAT = "Blues"
 WIDTH = 9.0
@@ -67,8 +72,8 @@ def legend(ax: Axes, columns: int = 6) -> None:
     """One legend for the whole figure, beneath it, where it hides no data."""
     figure = ax.figure
     entries: dict[str, Any] = {}
-    for own in figure.axes:
-        handles, labels = own.get_legend_handles_labels()
+    for subplot in figure.axes:
+        handles, labels = subplot.get_legend_handles_labels()
         entries |= dict(zip(labels, handles, strict=True))
     figure.legends.clear()
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

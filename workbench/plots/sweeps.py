@@ -89,14 +89,14 @@ def wer_curves(table: SweepTable, name: str, split: str, ax: Axes | None = None)
     places = dict(zip(values, numbers if numeric else range(len(values)), strict=True))
     rows = table.through_best(name, split=split)
     rows = rows.assign(x=rows[name].map(places)).sort_values("x", kind="stable")
-    for system, own in rows.groupby("system", sort=False):
+    for system, curve in rows.groupby("system", sort=False):
         colour = style.SYSTEM_COLOURS[str(system)]
-        ax.plot(own["x"], own["wer"], "o-", color=colour, label=system)
+        ax.plot(curve["x"], curve["wer"], "o-", color=colour, label=system)
         if system == "hybrid":
             spread = "± 1 SD over seeds" if table.over_seeds else "95% interval"
             band: dict = {"linewidth": 7, "alpha": 0.2, "label": f"hybrid's {spread}"}
-            ax.vlines(own["x"], own["wer_low"], own["wer_high"], colour, **band)
-            best = own[own["best"]]
+            ax.vlines(curve["x"], curve["wer_low"], curve["wer_high"], colour, **band)
+            best = curve[curve["best"]]
             ax.plot(best["x"], best["wer"], "o", ms=12, mfc="none", mec=style.INK, label="best")
     if not numeric:
         style.name_ticks(ax.xaxis, list(map(_short, values)))

@@ -23,28 +23,30 @@ def compare_runs(runs: Sequence[Path]) -> str:
     settings = [read_mapping(run / "params.yaml") for run in runs]
     labels = [f"run {number}" for number in range(1, len(runs) + 1)]
     parts = ["\n".join(f"{label}: {run}" for label, run in zip(labels, runs, strict=True))]
-    names = dict.fromkeys(name for own in settings for name in own)
-    rows = [[name, *(setting_text(own.get(name, "")) for own in settings)] for name in names]
+    names = dict.fromkeys(name for values in settings for name in values)
+    rows = [[name, *(setting_text(values.get(name, "")) for values in settings)] for name in names]
     differing = [row for row in rows if len(set(row[1:])) > 1]
     parts.append(aligned([["setting", *labels], *differing]) if differing else "The same settings.")
 
     for split in SPLITS:
         present = {
-            label: list(own[split].values())
-            for label, own in zip(labels, scores, strict=True)
-            if split in own
+            label: list(by_split[split].values())
+            for label, by_split in zip(labels, scores, strict=True)
+            if split in by_split
         }
         if not present:
             continue
         first, baselines = next(iter(present.items()))
-        unpaired = [label for label, own in present.items() if not _pair(baselines[0], own[0])]
+        unpaired = [
+            label for label, systems in present.items() if not _pair(baselines[0], systems[0])
+        ]
         summaries = {}
         for place, role in enumerate(ROLES):
-            for label, own in present.items():
+            for label, systems in present.items():
                 paired = label != first and label not in unpaired
-                test = compared(baselines[place], own[place], split) if paired else {}
-                summaries[f"{role}, {label}"] = own[place].summary() | test
-        title = split_title(split, all(own.get("folds") for own in settings))
+                test = compared(baselines[place], systems[place], split) if paired else {}
+                summaries[f"{role}, {label}"] = systems[place].summary() | test
+        title = split_title(split, all(values.get("folds") for values in settings))
         parts.append(wer_table(title, summaries, first))
         if absent := [label for label in labels if label not in present]:
             parts.append(f"No {split} set in {', '.join(absent)}.")

@@ -52,7 +52,7 @@ def read_grid(path: Path, overrides: Mapping[str, Any]) -> Grid:
         raise InputError(f"{path}: the grid has {size:,} points, and the limit is {MAX_POINTS:,}.")
     grid = Grid(
         base | settings_in(path, entries) | dict(overrides),
-        {name: [settings_in(path, {name: v})[name] for v in own] for name, own in axes.items()},
+        {name: [settings_in(path, {name: v})[name] for v in axis] for name, axis in axes.items()},
     )
     _check_values(path, grid)
     return grid

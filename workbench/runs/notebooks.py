@@ -31,7 +31,7 @@ def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
         stem = name.removesuffix(".ipynb")
         matches = [Path(name)] if name != stem and Path(name).is_file() else []
         matches += [known[stem]] if stem in known else []
-        matches += [p for own, p in known.items() if stem.zfill(2) in own.split("_", 1)]
+        matches += [p for title, p in known.items() if stem.zfill(2) in title.split("_", 1)]
         if not matches:
             raise InputError(f"--notebook {name}: choose among {', '.join(known)}.")
         if found.setdefault(matches[0].stem, matches[0]).resolve() != matches[0].resolve():
@@ -102,8 +102,8 @@ def execute(
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             self.transport_encryption = "auto" if zmq.has("curve") else "disabled"
             inline = "module://matplotlib_inline.backend_inline"
-            own = {"WORKBENCH_FIGURES": str(figures.absolute()), "MPLBACKEND": inline}
-            await super().start_kernel(**options | {"env": os.environ | own, "cwd": cwd})
+            variables = {"WORKBENCH_FIGURES": str(figures.absolute()), "MPLBACKEND": inline}
+            await super().start_kernel(**options | {"env": os.environ | variables, "cwd": cwd})
 
     figures.mkdir(exist_ok=True)
     # It warns of each setting that a user's own notebook does not declare.

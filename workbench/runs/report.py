@@ -17,9 +17,13 @@ from workbench.runs.results import caveats, split_title, wer_cells
 from workbench.scoring.wer import verdict
 
 _SYSTEM_NAMES = {
-    "hmm": "First pass", "svm": "SVM alone", "rvm": "RVM alone", "custom": "Classifier alone",
-    "hybrid": "Hybrid", "oracle": "Oracle",
-}  # fmt: skip
+    "hmm": "First pass",
+    "svm": "SVM alone",
+    "rvm": "RVM alone",
+    "custom": "Classifier alone",
+    "hybrid": "Hybrid",
+    "oracle": "Oracle",
+}
 
 
 class Picture(NamedTuple):
@@ -72,10 +76,10 @@ def _chapters(run: Path) -> list[tuple[str, str, list[Picture]]]:
         cells = json.loads(notebook.read_bytes())["cells"]
         prose = "\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
         heading = re.search(r"^# +(.+)", prose, re.MULTILINE)
-        own = [path for path in drawn if path.name.startswith(f"{notebook.stem[:2]}-")]
-        drawn = [path for path in drawn if path not in own]
+        figures = [path for path in drawn if path.name.startswith(f"{notebook.stem[:2]}-")]
+        drawn = [path for path in drawn if path not in figures]
         title = heading[1] if heading else notebook.stem
-        chapters.append((notebook.stem, title, [_picture(path) for path in own]))
+        chapters.append((notebook.stem, title, [_picture(path) for path in figures]))
     return chapters
 
 

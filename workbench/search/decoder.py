@@ -116,10 +116,10 @@ def _search(
                     for arc in range(first_arcs[2 * node + 1], first_arcs[2 * node + 2]):
                         score = tokens[token].score + costs[arc]
                         if score > cutoff:
+                            step = (token, arc, targets[arc], time, score)
                             n_tokens, n_links = _arrive(
-                                tokens, n_tokens, links, n_links, token_at,
-                                token, arc, targets[arc], time, score, lattice_beam,
-                            )  # fmt: skip
+                                tokens, n_tokens, links, n_links, token_at, step, lattice_beam
+                            )
         if time == frames:
             break
 
@@ -161,10 +161,10 @@ def _search(
                 continue
             score = phone.score[2] + transitions[np.uint32(phone.state[2]), 1]
             if score > cutoff:
+                leaving = (phone.origin[2], phone.arc, targets[phone.arc], time + 1, score)
                 n_tokens, n_links = _arrive(
-                    tokens, n_tokens, links, n_links, token_at,
-                    phone.origin[2], phone.arc, targets[phone.arc], time + 1, score, lattice_beam,
-                )  # fmt: skip
+                    tokens, n_tokens, links, n_links, token_at, leaving, lattice_beam
+                )
             for i in range(STATES - 1, 0, -1):
                 stay = phone.score[i] + transitions[np.uint32(phone.state[i]), 0]
                 move = phone.score[i - 1] + transitions[np.uint32(phone.state[i - 1]), 1]
@@ -194,14 +194,11 @@ def _arrive(
     links: np.ndarray,
     n_links: int,
     token_at: np.ndarray,
-    origin: int,
-    arc: int,
-    node: int,
-    time: int,
-    score: float,
+    step: tuple[int, int, int, int, float],
     lattice_beam: float,
 ) -> tuple[int, int]:
     """Record that a path from the token ``origin`` reaches ``node``."""
+    origin, arc, node, time, score = step
     if token_at[node] < 0:
         token_at[node] = n_tokens
         tokens[n_tokens].score, tokens[n_tokens].node, tokens[n_tokens].time = score, node, time

@@ -41,8 +41,9 @@ def estimate(sentences: Iterable[Words], vocabulary: Sequence[str], order: int) 
         if history:
             backoffs[history] = math.log(spare)
         for word in seen if history else [*vocabulary, SENTENCE_END]:
-            own = max(seen.get(word, 0) - _DISCOUNT, 0) / total
-            logs[(*history, word)] = math.log(own + spare * math.exp(logs[(*history[1:], word)]))
+            discounted = max(seen.get(word, 0) - _DISCOUNT, 0) / total
+            lower_order = math.exp(logs[(*history[1:], word)])
+            logs[(*history, word)] = math.log(discounted + spare * lower_order)
     return NGram(logs, backoffs)
 
 

@@ -50,11 +50,10 @@ def rescore_language(lattice: Lattice, model: Automaton, share: float = 1.0) -> 
     With a ``share`` under 1, the lattice's own language scores make up the rest.
     """
     final = len(lattice.times) - 1
-    pairs, copies = _compose(
-        lattice.source, lattice.target, lattice.word, final, model.start, model.words,
-        model.keys, model.targets, model.log_probabilities,
-        model.backoff_targets, model.backoffs, model.endings,
-    )  # fmt: skip
+    arcs = (lattice.source, lattice.target, lattice.word)
+    ngrams = (model.keys, model.targets, model.log_probabilities)
+    states = (model.backoff_targets, model.backoffs, model.endings)
+    pairs, copies = _compose(*arcs, final, model.start, model.words, *ngrams, *states)
     return replace(
         lattice.take(copies["arc"]),
         times=lattice.times[np.append(pairs["node"], final)],

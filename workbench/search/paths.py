@@ -32,8 +32,8 @@ def forward_backward(
     """Arc posteriors and, for a value per arc such as its accuracy, the expected totals."""
     values = np.zeros(len(lattice)) if values is None else np.asarray(values, np.float64)
     source, target, nodes = lattice.source, lattice.target, len(lattice.times)
-    forward, value_before = _sum_paths(source, target, scores, values, nodes, False)
-    backward, value_after = _sum_paths(target, source, scores, values, nodes, True)
+    forward, value_before = _sum_paths(source, target, scores, values, nodes, backward=False)
+    backward, value_after = _sum_paths(target, source, scores, values, nodes, backward=True)
     posteriors = np.exp(forward[source] + scores + backward[target] - forward[-1])
     arc_means = value_before[source] + values + value_after[target]
     return Posteriors(forward[-1], posteriors, value_before[-1], arc_means)
@@ -82,7 +82,8 @@ def _best_paths(
 
 def best_path(lattice: Lattice, scores: np.ndarray) -> np.ndarray:
     """The arcs of the best path, in order."""
-    return _best_paths(lattice.source, lattice.target, scores, len(lattice.times), False)[1][::-1]
+    nodes = len(lattice.times)
+    return _best_paths(lattice.source, lattice.target, scores, nodes, backward=False)[1][::-1]
 
 
 def prune(
@@ -93,8 +94,8 @@ def prune(
     Returns the smaller lattice and the scores of its arcs.
     """
     source, target, nodes = lattice.source, lattice.target, len(lattice.times)
-    forward = _best_paths(source, target, scores, nodes, False)[0]
-    backward = _best_paths(target, source, scores, nodes, True)[0]
+    forward = _best_paths(source, target, scores, nodes, backward=False)[0]
+    backward = _best_paths(target, source, scores, nodes, backward=True)[0]
     losses = forward[-1] - (forward[source] + scores + backward[target])
     if most_arcs is not None and most_arcs < len(lattice):
         beam = min(beam, np.partition(losses, most_arcs)[most_arcs])
