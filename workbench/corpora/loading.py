@@ -35,10 +35,25 @@ def load_corpus(
     transcripts: bool = True,
     known: Collection[str] = (),
 ) -> Corpus:
-    """Read ``demo``, ``an4``, ``fsdd``, a manifest or a folder, without opening its audio.
+    """Read a corpus's utterances and transcripts.
 
-    ``lexicon`` takes the place of the corpus's own. ``transcripts=False`` makes text optional.
-    Transcripts take the spelling of the lexicon's words and of the ``known`` ones.
+    The audio is opened only when the corpus is refused, to list its problems with the rest.
+
+    Parameters
+    ----------
+    corpus : str
+        ``demo``, ``an4``, ``fsdd``, or the path of a manifest or a folder.
+    lexicon : Path, optional
+        Pronunciations to use in place of the corpus's.
+    transcripts : bool
+        Whether every utterance must have text.
+    known : collection of str
+        Transcripts take the spelling of these words, and of the lexicon's.
+
+    Returns
+    -------
+    Corpus
+        With its utterances in order of id.
     """
     loaded, problems = read_corpus(corpus, lexicon, transcripts=transcripts, known=known)
     if problems:

@@ -21,7 +21,19 @@ class ArcAccuracies(NamedTuple):
 
 
 def arc_accuracies(lattice: Lattice, reference: np.ndarray) -> ArcAccuracies:
-    """Compare arcs with a reference, whose rows are (phone, start, end) and leave no gap."""
+    """Compare each of a lattice's arcs with the reference alignment.
+
+    Parameters
+    ----------
+    lattice : Lattice
+    reference : ndarray of int, shape (phones, 3 or more)
+        Rows of phone, first frame and frame past the last, which leave no gap.
+
+    Returns
+    -------
+    ArcAccuracies
+        Four arrays of shape (arcs,).
+    """
     arcs = np.flatnonzero(lattice.phone != NULL)
     phone, start, end = lattice.phone[arcs], lattice.starts[arcs], lattice.ends[arcs]
     said, began, ended = reference.T[:3]
@@ -46,7 +58,25 @@ def arc_accuracies(lattice: Lattice, reference: np.ndarray) -> ArcAccuracies:
 def mutual_information(
     lattice: Lattice, scores: np.ndarray, agrees: np.ndarray
 ) -> tuple[float, np.ndarray, np.ndarray]:
-    """MMI: the reference's log posterior, the arcs' weights, and the numerator's part of them."""
+    """The maximum mutual information (MMI) criterion, and its slope in each arc's score.
+
+    Parameters
+    ----------
+    lattice : Lattice
+    scores : ndarray, shape (arcs,)
+        Log scores: the scaled acoustic score plus the language score.
+    agrees : ndarray of bool, shape (arcs,)
+        The numerator's arcs, from ``arc_accuracies``.
+
+    Returns
+    -------
+    objective : float
+        The reference's log posterior.
+    weights : ndarray, shape (arcs,)
+        Each arc's posterior in the numerator, less that in the denominator.
+    numerator : ndarray, shape (arcs,)
+        The first of those alone.
+    """
     numerator = forward_backward(lattice, np.where(agrees, scores, -np.inf))
     denominator = forward_backward(lattice, scores)
     objective = numerator.log_total - denominator.log_total
@@ -56,6 +86,22 @@ def mutual_information(
 def expected_accuracy(
     lattice: Lattice, scores: np.ndarray, accuracies: np.ndarray
 ) -> tuple[float, np.ndarray]:
-    """MPE or MPFE, as ``accuracies`` counts phones or frames: the mean, and the arcs' weights."""
+    """The minimum phone error criterion (MPE or MPFE), and its slope in each arc's score.
+
+    Parameters
+    ----------
+    lattice : Lattice
+    scores : ndarray, shape (arcs,)
+        Log scores: the scaled acoustic score plus the language score.
+    accuracies : ndarray, shape (arcs,)
+        From ``arc_accuracies``: in phones for MPE, or in frames for MPFE.
+
+    Returns
+    -------
+    objective : float
+        The expected accuracy of a path, in the same unit.
+    weights : ndarray, shape (arcs,)
+        Positive where the paths through an arc are more accurate than that.
+    """
     found = forward_backward(lattice, scores, accuracies)
     return found.mean, found.arcs * (found.arc_means - found.mean)

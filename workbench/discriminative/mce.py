@@ -53,7 +53,20 @@ def grouped(
 
 @dataclass(frozen=True)
 class Loss:
-    """The sum over utterances of ``sigmoid(alpha * d)``: a smoothed count of wrong strings."""
+    """The minimum classification error (MCE) loss: a smoothed count of wrong strings.
+
+    It is the sum over utterances of ``sigmoid(alpha * d)``, where ``d`` is a soft maximum of the
+    rivals' log scores less the reference's.
+
+    Parameters
+    ----------
+    scale : float
+        Multiplies the acoustic log likelihoods.
+    alpha : float
+        The sigmoid's steepness, per unit of log score.
+    eta : float
+        The soft maximum's sharpness. When it is large, only the best rival counts.
+    """
 
     scale: float
     alpha: float

@@ -55,7 +55,22 @@ def audio_info(path: Path) -> AudioInfo:
 def read_audio(
     path: Path, sample_rate: int, start: float = 0.0, end: float | None = None
 ) -> np.ndarray:
-    """A recording from ``start`` to ``end`` seconds, as mono float32 samples in [-1, 1]."""
+    """Read a recording, or a part of it, as mono samples at a given rate.
+
+    Parameters
+    ----------
+    path : Path
+        An audio or video file. Its channels are mixed down.
+    sample_rate : int
+        In Hz. A recording at another rate is resampled.
+    start, end : float
+        In seconds. An ``end`` of None is the end of the recording.
+
+    Returns
+    -------
+    ndarray, shape (samples,)
+        float32 in [-1, 1].
+    """
     with _open(Path(path)) as recording:
         channels = recording.read(*_sample_range(path, recording, start, end))
     if not np.isfinite(channels).all():

@@ -16,7 +16,18 @@ _MARGIN_FRAMES = 30  # weak sounds are never further than this from a loud one
 
 
 def detect_activity(cepstra: np.ndarray) -> np.ndarray:
-    """The ``Activity`` of each frame of one utterance's MFCCs, as (frames,) int8."""
+    """Voice activity detection: label each frame as speech, quiet, muted or a pause.
+
+    Parameters
+    ----------
+    cepstra : ndarray, shape (frames, 13)
+        One utterance's MFCCs, before normalisation.
+
+    Returns
+    -------
+    ndarray, shape (frames,)
+        int8 values of ``Activity``.
+    """
     decibels = filter_decibels(cepstra)
     # A window that only overlaps digital silence is no fair sample of the background either.
     muted = _widened(decibels.mean(axis=1) < _MUTED_DB, 2)

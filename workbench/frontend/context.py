@@ -22,7 +22,20 @@ def splice(frames: Frames, rows: np.ndarray, step: int = 1) -> np.ndarray:
 
 
 def project(frames: Frames, projection: np.ndarray) -> Frames:
-    """Every spliced frame times a (9 * dimensions, outputs) matrix."""
+    """Splice each frame with four on either side, and multiply by a matrix.
+
+    Parameters
+    ----------
+    frames : Frames
+        With values of shape (frames, dimensions).
+    projection : ndarray, shape (9 * dimensions, outputs)
+        From ``delta_projection``, or from LDA.
+
+    Returns
+    -------
+    Frames
+        With values of shape (frames, outputs).
+    """
     matrix = projection.astype(np.float32)
 
     def project_utterance(i: int) -> np.ndarray:
@@ -33,7 +46,23 @@ def project(frames: Frames, projection: np.ndarray) -> Frames:
 
 
 def delta_projection(dimensions: int) -> np.ndarray:
-    """The projection that appends deltas and accelerations, by regression over five frames."""
+    """The projection that appends deltas and accelerations, by regression over five frames.
+
+    Parameters
+    ----------
+    dimensions : int
+        Of a frame. Features of more than 24 are passed through with no deltas.
+
+    Returns
+    -------
+    ndarray, shape (9 * dimensions, outputs)
+        For ``project``. Statics come first, then deltas, then accelerations.
+
+    Examples
+    --------
+    >>> delta_projection(13).shape
+    (117, 39)
+    """
     slope = np.arange(-2, 3) / 10
     static = np.eye(2 * REACH + 1)[REACH]
     filters = [static, np.pad(slope, 2), np.convolve(slope, slope)]

@@ -26,7 +26,25 @@ _TO_DECIBELS = (10 / np.log(10) * _COSINES / _LIFTERING).T.astype(np.float32)
 
 
 def mfcc(samples: np.ndarray, sample_rate: int) -> np.ndarray:
-    """(frames, 13) float32 from samples in [-1, 1]. The last partial window is dropped."""
+    """Mel-frequency cepstral coefficients of 25 ms windows, one every 10 ms.
+
+    Parameters
+    ----------
+    samples : ndarray, shape (samples,)
+        Mono, in [-1, 1].
+    sample_rate : int
+        In Hz.
+
+    Returns
+    -------
+    ndarray, shape (frames, 13)
+        float32, with C0 first. The last partial window is dropped.
+
+    Examples
+    --------
+    >>> mfcc(np.zeros(16000), 16000).shape
+    (98, 13)
+    """
     window, filters, bands = _tables(sample_rate)
     step = round(sample_rate * FRAME_SECONDS)
     count = max(0, 1 + (len(samples) - len(window)) // step)

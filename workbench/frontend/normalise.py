@@ -45,18 +45,40 @@ class Background:
 
 @dataclass(frozen=True, eq=False)
 class SpeakerNormaliser:
-    """Per-speaker normalisation that backs off to the training set when speech is short."""
+    """Per-speaker mean and variance normalisation (CMVN).
+
+    Call it on ``Frames`` to get normalised ones of the same shape. It backs off to the training set
+    when a speaker has little speech.
+
+    Parameters
+    ----------
+    mean : ndarray, shape (dimensions,)
+        Of the training speech.
+    variance : ndarray, shape (dimensions,), or None
+        Of the training speech. None leaves variances as they are.
+    least_activity : int
+        The lowest ``Activity`` of the frames that are measured.
+    background : Background, optional
+        What replaces pauses and digital silence.
+    """
 
     mean: np.ndarray
     variance: np.ndarray | None
-    """None leaves variances as they are."""
     least_activity: int = Activity.SPEECH.value
-    """Of the frames that are measured."""
     background: Background | None = None
 
     @classmethod
     def fit(cls, frames: Frames, *, variance: bool) -> "SpeakerNormaliser":
-        """With ``variance`` it scales any features, and without it takes raw cepstra."""
+        """Measure the training set's speech.
+
+        Parameters
+        ----------
+        frames : Frames
+            The training set.
+        variance : bool
+            If true, any features are centred and scaled. If false, raw MFCCs are centred, and
+            the background is learnt.
+        """
         sample = frames.sample(_SAMPLE, Activity.SPEECH).astype(np.float64)
         if variance:
             return cls(sample.mean(axis=0), sample.var(axis=0) + 1e-6)

@@ -52,7 +52,15 @@ class Aligned:
 
 
 class Transcripts:
-    """A set's known words, and their graphs, which are built once and searched many times."""
+    """A set's known words, and their graphs, which are built once and searched many times.
+
+    Parameters
+    ----------
+    lexicon : Lexicon
+        It must pronounce every word.
+    words : sequence of tuple of str
+        One transcript for each utterance, in the order of the set's frames.
+    """
 
     def __init__(self, lexicon: Lexicon, words: Sequence[Words]) -> None:
         self.lexicon, self.words = lexicon, words
@@ -72,9 +80,22 @@ class Transcripts:
     def align(
         self, model: AcousticModel, frames: Frames, *, every: int = 1, misfits: tuple[int, ...] = ()
     ) -> Aligned:
-        """Align every utterance, or every nth, choosing pronunciations and pauses.
+        """Forced alignment by Viterbi search, which also chooses pronunciations and pauses.
 
-        The ``misfits`` of an earlier alignment stay out.
+        Parameters
+        ----------
+        model : AcousticModel
+        frames : Frames
+            In the model's feature space, an utterance for each transcript.
+        every : int
+            Align only every nth utterance.
+        misfits : tuple of int
+            Utterances that an earlier alignment left out, and that stay out.
+
+        Returns
+        -------
+        Aligned
+            Phone and state times in frames. An utterance that was not aligned has None.
         """
         contexts = model.tying.uses_context
         jobs = {}

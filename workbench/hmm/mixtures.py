@@ -21,7 +21,18 @@ _COPIED_MEAN, _COPIED_VARIANCE, _COPIED_WEIGHTS = 10.0, 100.0, 40.0
 
 @dataclass(frozen=True, eq=False)
 class Mixtures:
-    """All states' Gaussians in one table. State s owns rows ``offsets[s]:offsets[s + 1]``."""
+    """A diagonal Gaussian mixture (GMM) for each HMM state, all in one table.
+
+    Parameters
+    ----------
+    means, variances : ndarray, shape (Gaussians, dimensions)
+    weights : ndarray, shape (Gaussians,)
+        They sum to one in each state.
+    offsets : ndarray, shape (states + 1,)
+        State s has the rows ``offsets[s]:offsets[s + 1]``.
+    variance_floor : ndarray, shape (dimensions,)
+        The least that re-estimation may give.
+    """
 
     means: np.ndarray
     variances: np.ndarray
@@ -59,7 +70,19 @@ class Mixtures:
         return table.astype(np.float32)
 
     def log_likelihoods(self, values: np.ndarray, states: np.ndarray | None = None) -> np.ndarray:
-        """(frames, states) for one utterance: all states, or the ones listed."""
+        """The natural log of each state's density at each frame.
+
+        Parameters
+        ----------
+        values : ndarray, shape (frames, dimensions)
+        states : ndarray of int, optional
+            The states to score. By default, all.
+
+        Returns
+        -------
+        ndarray, shape (frames, states)
+            float32.
+        """
         coefficients, sizes = self._coefficients, self.sizes
         if states is not None:
             sizes = sizes[states]
@@ -78,10 +101,22 @@ class Mixtures:
         states: np.ndarray,
         weights: np.ndarray | None = None,
     ) -> tuple[np.ndarray, float]:
-        """Each Gaussian's sums of (1, x, x²), given that frame ``rows[i]`` is in ``states[i]``.
+        """The E step: each Gaussian's sums of (1, x, x²) over frames with known states.
 
-        Returns the sums, (Gaussians, 1 + 2 * dimensions), and the frames' total log likelihood.
-        With ``weights`` (kinds, len(rows)) there is one table of sums for each kind of weight.
+        Parameters
+        ----------
+        values : ndarray, shape (frames, dimensions)
+        rows, states : ndarray of int, shape (labels,)
+            Frame ``rows[i]`` is in ``states[i]``.
+        weights : ndarray, shape (kinds, labels), optional
+            Each kind of weight gives a table of sums.
+
+        Returns
+        -------
+        sums : ndarray, shape (Gaussians, 1 + 2 * dimensions)
+            With ``weights``, it has a first axis of kinds.
+        total : float
+            The log likelihood of the labelled frames, unweighted.
         """
         kinds = 1 if weights is None else len(weights)
 
@@ -110,14 +145,22 @@ class Mixtures:
         """The likeliest Gaussian of ``states[i]`` for each frame ``rows[i]``."""
         best = np.empty(len(rows), np.int64)
         for state, chosen in _by_state(states):
-            of_state = self._coefficients[self.offsets[state] : self.offsets[state + 1]]
-            best[chosen] = self.offsets[state] + (
-                _powers(values, rows[chosen]) @ of_state.T
-            ).argmax(1)
+            coefficients = self._coefficients[self.offsets[state] : self.offsets[state + 1]]
+            scores = _powers(values, rows[chosen]) @ coefficients.T
+            best[chosen] = self.offsets[state] + scores.argmax(axis=1)
         return best
 
     def reestimate(self, sums: np.ndarray) -> "Mixtures":
-        """The update from ``accumulate``'s sums. What saw almost no frames stays as it is."""
+        """The M step: new means, variances and weights.
+
+        Variances are smoothed toward their state's. A Gaussian that saw under three frames keeps
+        its mean and variance.
+
+        Parameters
+        ----------
+        sums : ndarray, shape (Gaussians, 1 + 2 * dimensions)
+            From ``accumulate``.
+        """
         counts = sums[:, :1]
         means, variances = moments(sums)
         pooled = np.add.reduceat(counts * variances, self.offsets[:-1])[self.owners]
@@ -166,7 +209,17 @@ class Mixtures:
         return amounts / np.add.reduceat(amounts, self.offsets[:-1])[self.owners]
 
     def split(self, total: int, occupancies: np.ndarray, random: np.random.Generator) -> "Mixtures":
-        """Grow toward ``total`` Gaussians by halving the heaviest. Busier states get more."""
+        """Grow the mixtures by splitting their heaviest Gaussians in two.
+
+        Parameters
+        ----------
+        total : int
+            The number of Gaussians to grow toward. A state at most doubles in one call.
+        occupancies : ndarray, shape (states,)
+            In frames. Busier states get more, and none grows past a Gaussian for 20 frames.
+        random : numpy.random.Generator
+            Draws the directions in which the halves part.
+        """
         most = np.maximum(self.sizes, (occupancies // _FRAMES_PER_GAUSSIAN).astype(int))
         # Each new Gaussian goes to the state with the most occupancy (to a power) for its size.
         sizes, states = ranges(self.sizes, np.minimum(most, 2 * self.sizes) - self.sizes)

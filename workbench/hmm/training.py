@@ -143,7 +143,24 @@ def flat_start(frames: Frames, transcripts: Transcripts, seed: int) -> Aligned:
 
 
 def train_monophones(frames: Frames, transcripts: Transcripts, size: Size, seed: int) -> Trained:
-    """Embedded training from a flat start."""
+    """Train monophone GMM-HMMs from a flat start, by Viterbi training with mixture splitting.
+
+    Parameters
+    ----------
+    frames : Frames
+        The training features, with values of shape (frames, dimensions).
+    transcripts : Transcripts
+        The words of the same utterances.
+    size : Size
+        Its ``gaussians`` is the most for all states together.
+    seed : int
+        For the first pronunciations and the splits.
+
+    Returns
+    -------
+    Trained
+        The model, its alignments, and the log likelihood per frame at each update.
+    """
     trainer = Trainer(frames, transcripts, flat_start(frames, transcripts, seed), seed)
     thinning = min(max(1, len(frames.values) // _EARLY_FRAMES), max(1, len(frames) // 200))
     for share in steps(_FLAT_START, "monophones"):

@@ -31,7 +31,16 @@ class OneAgainstAll(ClassifierMixin, BaseEstimator):
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any, subsets: Subsets | None = None) -> Self:
-        """Train every class's machine, on the row numbers ``subsets[label]`` if they are given."""
+        """Train every class's machine.
+
+        Parameters
+        ----------
+        X : array-like, shape (rows, columns)
+        y : array-like, shape (rows,)
+            Each row's class.
+        subsets : mapping of class to ndarray of int, optional
+            The row numbers that a class's machine trains on. By default, all.
+        """
         rows, labels = self._checked(X, y)
         self.classes_ = np.unique(labels)
         if len(self.classes_) < 2:
@@ -77,10 +86,18 @@ class OneAgainstAll(ClassifierMixin, BaseEstimator):
 
 
 class SVM(OneAgainstAll):
-    """One support vector machine per class, with the kernel ``exp(-gamma |x - v|²)``.
+    """One-against-all support vector machines, as a scikit-learn classifier.
 
-    ``gamma="scale"`` is one over the sum of the columns' variances. ``penalty`` is libsvm's C.
+    Parameters
+    ----------
+    gamma : float or "scale"
+        In the kernel ``exp(-gamma |x - v|²)``. "scale" is one over the sum of the columns'
+        variances.
+    penalty : float
+        The cost of a margin violation: libsvm's C.
 
+    Examples
+    --------
     >>> SVM().fit([[0], [1], [4], [5]], ["low", "low", "high", "high"]).predict([[0.5]]).tolist()
     ['low']
     """
@@ -94,8 +111,18 @@ class SVM(OneAgainstAll):
 
 
 class RVM(OneAgainstAll):
-    """One relevance vector machine per class, with the SVM's kernel. Its distances are logits.
+    """One-against-all relevance vector machines, as a scikit-learn classifier.
 
+    Its distances are logits.
+
+    Parameters
+    ----------
+    gamma : float or "scale"
+        In the kernel ``exp(-gamma |x - v|²)``. "scale" is one over the sum of the columns'
+        variances.
+
+    Examples
+    --------
     >>> rows, labels = [[0], [1], [2], [6], [7], [8]], ["low"] * 3 + ["high"] * 3
     >>> RVM().fit(rows, labels).predict([[0.5]]).tolist()
     ['low']

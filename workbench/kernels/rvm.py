@@ -33,10 +33,27 @@ def train_rvms(
     gamma: float,
     subsets: Subsets | None = None,
 ) -> KernelExpansion:
-    """One RVM for each of ``classes``, trained on all rows or on the rows ``subsets[class]``.
+    """Train a relevance vector machine for each class against the rest.
 
-    The distances are logits. A class with no rows of its own, or no others, gets a constant: the
-    log odds of its two counts, each raised by one.
+    A class with no rows, or no others, gets a constant: the log odds of its two counts, each raised
+    by one.
+
+    Parameters
+    ----------
+    rows : ndarray, shape (rows, columns)
+    labels : ndarray, shape (rows,)
+        Each row's class.
+    classes : iterable
+        Those that get a machine, in the order of the result's columns.
+    gamma : float
+        In the kernel ``exp(-gamma |x - v|²)``.
+    subsets : mapping of class to ndarray of int, optional
+        The row numbers that a class's machine trains on. By default, all.
+
+    Returns
+    -------
+    KernelExpansion
+        Its ``distances`` are logits, of shape (rows, classes).
     """
     rows = as_table(rows, gamma)
     ceiling = variance_ceiling(rows, gamma)

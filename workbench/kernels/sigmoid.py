@@ -9,10 +9,22 @@ _RIDGE = np.full(2, 1e-9)  # keeps Newton's step defined when all distances are 
 
 
 def fit_sigmoid(distances: np.ndarray, in_class: np.ndarray) -> tuple[float, float]:
-    """The most likely ``(A, B)`` for ``P(in class | d) = 1 / (1 + exp(A d + B))``.
+    """Platt scaling: fit ``P(in class | d) = 1 / (1 + exp(A d + B))`` to held-out distances.
 
     The targets are not 1 and 0 but Laplace's estimates for the two counts (Platt, 1999), so the
     answer is finite even if the classes are separable or one of them is empty.
+
+    Parameters
+    ----------
+    distances : ndarray, shape (rows,)
+        One classifier's outputs, larger for its class.
+    in_class : ndarray of bool, shape (rows,)
+        Whether each row is of that class.
+
+    Returns
+    -------
+    A, B : float
+        A is negative for a classifier that is better than chance.
     """
     distances, in_class = np.asarray(distances, np.float64), np.asarray(in_class, bool)
     if distances.ndim != 1 or distances.shape != in_class.shape or not np.isfinite(distances).all():

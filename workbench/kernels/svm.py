@@ -35,9 +35,28 @@ def train_svms(
     penalty: float,
     subsets: Subsets | None = None,
 ) -> KernelExpansion:
-    """One SVM for each of ``classes``, trained on all rows or on the rows ``subsets[class]``.
+    """Train a support vector machine for each class against the rest.
 
-    A class with no rows of its own gets the constant -1, and one with no others the constant 1.
+    A class with no rows gets the constant -1, and one with no others the constant 1.
+
+    Parameters
+    ----------
+    rows : ndarray, shape (rows, columns)
+    labels : ndarray, shape (rows,)
+        Each row's class.
+    classes : iterable
+        Those that get a machine, in the order of the result's columns.
+    gamma : float
+        In the kernel ``exp(-gamma |x - v|²)``.
+    penalty : float
+        The cost of a margin violation: libsvm's C.
+    subsets : mapping of class to ndarray of int, optional
+        The row numbers that a class's machine trains on. By default, all.
+
+    Returns
+    -------
+    KernelExpansion
+        Its ``distances`` have shape (rows, classes), with the margins at -1 and 1.
     """
     if not (isinstance(penalty, Real) and 0 < float(penalty) < np.inf):
         raise InputError(f"penalty must be a finite number above 0, not {penalty!r}")

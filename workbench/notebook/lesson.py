@@ -27,10 +27,19 @@ _MOST_TRIED = 200
 
 
 class Lesson:
-    """One notebook's experiment.
+    """One notebook's ``experiment``, and the means to show its figures, tables and notes.
 
-    An explicit value wins, then a choice made in a panel, then the params file that
-    ``workbench lab`` was given. A lesson that is not ``live`` has its explicit values alone.
+    An explicit value wins, then a choice made in a panel, then the params file that ``workbench
+    lab`` was given.
+
+    Parameters
+    ----------
+    number : str
+        The notebook's number, such as "03", which starts the names of its saved figures.
+    explicit : mapping
+        Settings by name. Those that are None are ignored.
+    live : bool
+        Whether panels have widgets. A lesson that is not live has its explicit values alone.
     """
 
     def __init__(self, number: str, explicit: Mapping[str, Any], *, live: bool = False) -> None:
@@ -108,7 +117,16 @@ class Lesson:
         return self._tried.read()
 
     def show(self, drawn: "Axes | Figure", name: str, caption: str) -> None:
-        """Show a figure, and save it in the folder that ``WORKBENCH_FIGURES`` may name."""
+        """Show a figure, and save it in the folder that ``WORKBENCH_FIGURES`` may name.
+
+        Parameters
+        ----------
+        drawn : Axes or Figure
+        name : str
+            The files are ``NUMBER-NAME.svg``, and a CSV of the same name with the numbers.
+        caption : str
+            The picture's alternative text, and its caption in the report.
+        """
         from workbench.plots import export
 
         figure: Any = drawn.figure

@@ -16,7 +16,20 @@ _TAG_IT = "Give the settings cell, and no other, the tag 'parameters'."
 
 
 def begin(number: str, namespace: dict[str, Any]) -> Lesson:
-    """Open notebook ``number`` with the settings in its ``globals()``, and show them."""
+    """Open a notebook's experiment with the values in its settings cell, and show them.
+
+    Parameters
+    ----------
+    number : str
+        The notebook's number, such as "03", which starts the names of its saved figures.
+    namespace : dict
+        The notebook's ``globals()``. A setting that is None or absent there is not set.
+
+    Returns
+    -------
+    Lesson
+        It is live in JupyterLab, and not in a batch run.
+    """
     cells, live = [cell for cell in namespace.get("_ih", ()) if cell], _is_interactive()
     headings = SETTINGS_HEADING, _INJECTED_HEADING
     try:

@@ -9,16 +9,24 @@ from workbench.experiment.experiment import Experiment
 
 @dataclass(frozen=True)
 class View:
-    """What a panel shows."""
+    """What a panel's drawing function returns: a figure, and the notes beneath it.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure or None
+        None if there is nothing to draw.
+    notes : sequence
+        Sentences, and tables and players from ``notebook.markup``.
+    resolved : mapping of str to float
+        The numbers that settings left at auto came to, for their sliders to show.
+    highest : mapping of str to int
+        New upper ends for the panel's controls that are sliders.
+    """
 
     figure: Any
-    """A matplotlib figure, or None if there is nothing to draw."""
     notes: Sequence[Any] = ()
-    """Sentences, tables and players from ``notebook.markup``, shown beneath the figure."""
     resolved: Mapping[str, float] = field(default_factory=dict)
-    """The numbers that settings left at auto came to, for their sliders to show."""
     highest: Mapping[str, int] = field(default_factory=dict)
-    """New upper ends for the panel's own sliders."""
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,19 @@ __all__ = ["Control", "Panel", "Part", "Pick", "Slide", "Tick", "Upload", "View"
 
 
 class Panel(Description):
-    """A figure with controls. ``draw`` takes the experiment, and a keyword for each control.
+    """A figure with controls, which ``show(lesson)`` puts in a notebook.
 
-    ``settings`` are parameters, whose widgets come from the parameter model and whose values
-    travel to the other notebooks. ``controls`` only choose what this panel looks at.
+    Parameters
+    ----------
+    name, caption : str
+        As for ``Lesson.show``.
+    draw : callable
+        Takes the experiment and a keyword for each control, and returns a ``View``.
+    settings : sequence of str or Part
+        Parameters to offer. Their widgets come from the parameter model, and their values
+        travel to the other notebooks.
+    controls : mapping of str to Pick, Slide, Tick or Upload
+        They only choose what this panel looks at.
     """
 
     def show(self, lesson: Lesson) -> None:

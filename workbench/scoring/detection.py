@@ -15,8 +15,22 @@ def error_tradeoff(distances: np.ndarray, in_class: np.ndarray) -> tuple[np.ndar
 
 
 def equal_error_rate(distances: np.ndarray, in_class: np.ndarray) -> float:
-    """The percentage at which misses equal false alarms. Tied distances are split at random.
+    """The rate at which misses equal false alarms. Tied distances are split at random.
 
+    Parameters
+    ----------
+    distances : ndarray, shape (rows,)
+        One classifier's outputs, larger for its class.
+    in_class : ndarray of bool, shape (rows,)
+        Whether each row is of that class.
+
+    Returns
+    -------
+    float
+        In percent. NaN if either side has no rows.
+
+    Examples
+    --------
     >>> equal_error_rate(np.zeros(4), np.array([True, False, False, False]))
     50.0
     """

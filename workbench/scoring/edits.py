@@ -34,8 +34,21 @@ def equivalence(groups: Iterable[Iterable[str]]) -> dict[str, str]:
 def align_words(
     reference: Sequence[str], hypothesis: Sequence[str], same: Mapping[str, str] | None = None
 ) -> list[tuple[str | None, str | None]]:
-    """Pairs of a reference word and a hypothesis word as given, with None opposite a gap.
+    """Align two word strings by the cheapest edits, with sclite's costs and ties.
 
+    Parameters
+    ----------
+    reference, hypothesis : sequence of str
+    same : mapping of str to str, optional
+        Words that it maps together count as equal.
+
+    Returns
+    -------
+    list of tuple
+        Pairs of a reference word and a hypothesis word as given, with None opposite a gap.
+
+    Examples
+    --------
     >>> align_words(["A", "B"], ["B", "C"])
     [('A', None), ('B', 'B'), (None, 'C')]
     """
@@ -52,7 +65,25 @@ def count_errors(
     hypotheses: Sequence[Sequence[str]],
     same: Mapping[str, str] | None = None,
 ) -> np.ndarray:
-    """(hypotheses, 3): the substitutions, deletions and insertions in each."""
+    """Count the word errors of several hypotheses against one reference.
+
+    Parameters
+    ----------
+    reference : sequence of str
+    hypotheses : sequence of sequence of str
+    same : mapping of str to str, optional
+        Words that it maps together count as equal.
+
+    Returns
+    -------
+    ndarray of int, shape (hypotheses, 3)
+        Substitutions, deletions and insertions.
+
+    Examples
+    --------
+    >>> count_errors(["A", "B"], [["A"], ["A", "C", "D"]]).tolist()
+    [[0, 1, 0], [1, 0, 1]]
+    """
     return _count(*_numbered([reference, *hypotheses], same))
 
 

@@ -20,14 +20,26 @@ Unit = Literal["speakers", "utterances"]
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """One system's errors, a row for each utterance."""
+    """One system's word errors by utterance, with their rate (WER) and its 95% interval.
+
+    ``wer`` and ``interval`` are in percent.
+
+    Parameters
+    ----------
+    ids : tuple of str
+        The utterances.
+    speakers : tuple of str or None
+        Each one's speaker, if known.
+    words : ndarray of int, shape (utterances,)
+        The length of each reference.
+    counts : ndarray of int, shape (utterances, 3)
+        Substitutions, deletions and insertions.
+    """
 
     ids: tuple[str, ...]
     speakers: tuple[str | None, ...]
     words: np.ndarray
-    """The length of each reference."""
     counts: np.ndarray
-    """(utterances, 3): substitutions, deletions and insertions."""
 
     @property
     def errors(self) -> int:
@@ -120,7 +132,22 @@ def score(
     hypotheses: Mapping[str, Words],
     same: Mapping[str, str] | None = None,
 ) -> Score:
-    """Count errors. An utterance with no hypothesis has all its words deleted."""
+    """Score a set's hypotheses against its transcripts.
+
+    Parameters
+    ----------
+    utterances : sequence of Utterance
+        With their reference words and speakers.
+    hypotheses : mapping of str to tuple of str
+        Words by utterance id. An utterance with none has all its words deleted.
+    same : mapping of str to str, optional
+        Words that it maps together count as equal.
+
+    Returns
+    -------
+    Score
+        With ``wer`` and its ``interval`` in percent.
+    """
     counts = [count_errors(u.words, [hypotheses.get(u.id, ())], same) for u in utterances]
     return Score(
         ids=tuple(u.id for u in utterances),
@@ -131,7 +158,21 @@ def score(
 
 
 def paired_test(baseline: Score, other: Score) -> PairedTest:
-    """A permutation test that swaps the two systems' errors, speaker by speaker."""
+    """Test whether two systems' WERs differ, by an exact paired permutation test.
+
+    It swaps the systems' errors speaker by speaker, or utterance by utterance if fewer than two
+    speakers are named.
+
+    Parameters
+    ----------
+    baseline, other : Score
+        Of the same utterances, in any order.
+
+    Returns
+    -------
+    PairedTest
+        ``other`` minus ``baseline`` in WER points, its 95% interval, and the two-sided p-value.
+    """
     if sorted(baseline.ids) != sorted(other.ids):
         raise InputError("A paired test needs two systems scored on the same utterances.")
     labelled = baseline if baseline.unit == "speakers" else other

@@ -27,7 +27,19 @@ class Consensus(NamedTuple):
 
 
 def consensus(lattice: Lattice, scores: np.ndarray) -> Consensus:
-    """Decode a lattice whose arcs have these log scores."""
+    """Minimum Bayes risk decoding: the word string with the fewest expected errors.
+
+    Parameters
+    ----------
+    lattice : Lattice
+    scores : ndarray, shape (arcs,)
+        Log scores, as from ``Weights.of_arcs``.
+
+    Returns
+    -------
+    Consensus
+        The words, a confidence from 0 to 1 for each, and the expected number of word errors.
+    """
     string = lattice.word[best_path(lattice, scores)]
     most_arcs = _MOST_CELLS // (2 * np.count_nonzero(string != NULL) + 1)
     lattice, scores = prune(lattice, scores, beam=30.0, most_arcs=int(most_arcs))

@@ -45,10 +45,27 @@ def decode(
     weights: Weights,
     beams: Beams,
 ) -> Lattice | None:
-    """Search one utterance. Returns None if no path through the graph fits its frames.
+    """Viterbi beam search of one utterance, giving a phone lattice.
 
-    ``arc_states`` (arcs, 3) names each arc's columns of ``scores`` (frames, states), and its
-    rows of ``transitions`` (states, 2), the log probabilities of staying and of leaving.
+    Parameters
+    ----------
+    graph : Graph
+        What may be said.
+    arc_states : ndarray of int, shape (arcs, 3)
+        Each arc's columns of ``scores``, and its rows of ``transitions``.
+    scores : ndarray, shape (frames, states)
+        Log likelihoods, unscaled.
+    transitions : ndarray, shape (states, 2)
+        The log probabilities of staying and of leaving.
+    weights : Weights
+        The acoustic scale and the word penalty.
+    beams : Beams
+        In weighted log score. The search beam is widened if no path survives it.
+
+    Returns
+    -------
+    Lattice or None
+        None if no path through the graph fits the frames.
     """
     scale = weights.acoustic_scale
     costs = graph.language

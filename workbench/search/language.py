@@ -21,7 +21,22 @@ def uniform(vocabulary: Sequence[str]) -> NGram:
 
 
 def estimate(sentences: Iterable[Words], vocabulary: Sequence[str], order: int) -> NGram:
-    """An interpolated Kneser-Ney model that gives every word of the vocabulary some mass."""
+    """Estimate an interpolated Kneser-Ney n-gram model.
+
+    Parameters
+    ----------
+    sentences : iterable of tuple of str
+        Words outside the vocabulary are dropped.
+    vocabulary : sequence of str
+        Every one gets some probability, seen or not.
+    order : int
+        2 for bigrams, 3 for trigrams.
+
+    Returns
+    -------
+    NGram
+        In natural logs.
+    """
     model = uniform(vocabulary)
     known = {*model.log_probabilities, (SENTENCE_START,)}
     counts: Counter[Words] = Counter()

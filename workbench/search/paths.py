@@ -29,7 +29,21 @@ class Posteriors(NamedTuple):
 def forward_backward(
     lattice: Lattice, scores: np.ndarray, values: np.ndarray | None = None
 ) -> Posteriors:
-    """Arc posteriors and, for a value per arc such as its accuracy, the expected totals."""
+    """Each arc's posterior probability, by the forward-backward algorithm.
+
+    Parameters
+    ----------
+    lattice : Lattice
+    scores : ndarray, shape (arcs,)
+        Log scores, as from ``Weights.of_arcs``.
+    values : ndarray, shape (arcs,), optional
+        A quantity, such as accuracy, whose expected sum along a path is wanted.
+
+    Returns
+    -------
+    Posteriors
+        Its ``arcs`` and ``arc_means`` have shape (arcs,).
+    """
     values = np.zeros(len(lattice)) if values is None else np.asarray(values, np.float64)
     source, target, nodes = lattice.source, lattice.target, len(lattice.times)
     forward, value_before = _sum_paths(source, target, scores, values, nodes, backward=False)
@@ -81,7 +95,19 @@ def _best_paths(
 
 
 def best_path(lattice: Lattice, scores: np.ndarray) -> np.ndarray:
-    """The arcs of the best path, in order."""
+    """The lattice's path with the highest total score.
+
+    Parameters
+    ----------
+    lattice : Lattice
+    scores : ndarray, shape (arcs,)
+        Log scores, as from ``Weights.of_arcs``.
+
+    Returns
+    -------
+    ndarray of int
+        Its arcs in order. ``hypothesis_of`` turns them into words and times.
+    """
     nodes = len(lattice.times)
     return _best_paths(lattice.source, lattice.target, scores, nodes, backward=False)[1][::-1]
 
@@ -144,9 +170,22 @@ def lattice_of(hypotheses: Sequence[Hypothesis]) -> tuple[Lattice, np.ndarray]:
 def n_best(
     lattice: Lattice, scores: np.ndarray, n: int, same: Mapping[str, str] | None = None
 ) -> list[Hypothesis]:
-    """The best path of each of the ``n`` best word strings, best first.
+    """The N-best list: the best path of each of the best word strings.
 
-    Strings that differ only in words that ``same`` maps together count as one.
+    Parameters
+    ----------
+    lattice : Lattice
+    scores : ndarray, shape (arcs,)
+        Log scores, as from ``Weights.of_arcs``.
+    n : int
+        The most strings to return.
+    same : mapping of str to str, optional
+        Strings that differ only in words that it maps together count as one.
+
+    Returns
+    -------
+    list of Hypothesis
+        Best first.
     """
     if len(lattice.times) * n > _MOST_LIST_ENTRIES:
         lattice, scores = prune(lattice, scores, most_arcs=_MOST_LIST_ENTRIES // n)
