@@ -23,6 +23,7 @@ lint: .venv/installed-for-tests
 
 docs: .venv/installed
 	$(BIN)/workbench parameters --markdown > docs/parameters.md
+	$(BIN)/python scripts/write_reference.py
 
 # A .venv whose Python is too old, gone or without pip is made again. None is left half made.
 .venv/usable:
