@@ -48,8 +48,8 @@ def errors(settings: dict[str, str], rows: list[str]) -> None:
 
 def speed() -> None:
     experiment = Experiment(corpus="an4", first_pass="triphone", tied_states=420, gaussians=4000)
-    model = experiment.system("train+dev").acoustics.model
-    frames, references = experiment.aligned_training_set("train+dev")
+    start = experiment.first_pass.starting_point(refit=True)
+    model, (frames, references) = start.model, start.references()
     settings = experiment.parameters
     print(f"{len(frames)} utterances, {len(model.tying)} states, {len(model.scorer)} Gaussians")
 

@@ -23,7 +23,9 @@ from joblib import parallel_config
 from tables import cost_of, empty_cache, print_header, print_row
 
 from workbench import Experiment
-from workbench.experiment.recordings import read_cepstra
+from workbench.experiment.recordings import Recordings, read_cepstra
+from workbench.experiment.stages import uncached
+from workbench.hmm.alignment import Transcripts
 from workbench.hmm.first_pass import SEARCH_WEIGHTS
 from workbench.parallel import one_blas_thread
 from workbench.search.decoder import Beams
@@ -41,7 +43,7 @@ CHAIN = (
 def cpu_seconds(work: Callable[[], Any]) -> float:
     """The least of three tries, on one thread."""
     times = []
-    with parallel_config(backend="sequential"), one_blas_thread():
+    with parallel_config(backend="sequential"), one_blas_thread(), uncached():
         for _ in range(3):
             started = time.process_time()
             work()
@@ -66,19 +68,21 @@ def kaldi_search_errors(model: Path, features: dict[str, np.ndarray]) -> int:
 def main(kaldi: Path) -> None:
     runs = [subprocess.check_output(kaldi / "time-kaldi", text=True) for _ in range(3)]
     theirs = np.min([[float(line.split("\t")[1]) for line in r.splitlines()] for r in runs], axis=0)
-    scale, part = theirs[1] / XEON["alignment"], "train+dev"
+    scale = theirs[1] / XEON["alignment"]
     with empty_cache():
         experiment = Experiment(corpus="an4", gaussians=GAUSSIANS)
-        experiment.system("train")  # compiles
-        experiment.cepstra(part)
+        experiment.first_pass.trained()  # compiles
+        training_set = experiment.data.training_set(refit=True)
+        training_set.speech.frames("mfcc")
         started = time.process_time()
-        acoustics = experiment.system(part).acoustics
+        acoustics = experiment.first_pass.trained(refit=True).acoustics
         training = time.process_time() - started
 
-        model, search = acoustics.model, experiment.search(part)
-        recordings = experiment.recordings("train+dev+test")
-        transcripts, heard = experiment.transcripts(part), experiment.training_frames(part)
-        tested = acoustics.frames(experiment.cepstra("test"))
+        model, search = acoustics.model, experiment.first_pass.search(refit=True)
+        recordings = Recordings(experiment.data.corpus.utterances)
+        transcripts = Transcripts(training_set.lexicon, training_set.words)
+        heard = acoustics.frames(training_set.speech.frames("mfcc"))
+        tested = acoustics.frames(experiment.data.speech("test").frames("mfcc"))
 
     def words(beams: Beams) -> list[list[str]]:
         lattices = search.lattices(model, tested, beams)

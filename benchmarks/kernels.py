@@ -70,13 +70,13 @@ def main(
 ) -> None:
     settings = {"corpus": corpus, "context": 0, "scaling": "minmax", "ratio_class": "1:1"}
     experiment = Experiment(**settings | dict(change.split("=", 1) for change in changes or ()))
-    part = "train+dev"
-    rows, labels = experiment.segments(part).rows, experiment.segments(part).phones
+    examples = experiment.second_pass.examples(refit=True)
+    rows, labels = examples.table().rows, examples.table().phones
     counts = np.bincount(labels)
     ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     groups = np.array_split(ranked, min(phones or len(ranked), len(ranked)))
     chosen = [int(own[len(own) // 2]) for own in groups]
-    gamma, penalty = experiment.kernel_gamma(part), experiment.parameters.penalty
+    gamma, penalty = examples.gamma(experiment.parameters.gamma), experiment.parameters.penalty
     print(
         f"{len(chosen)} phones, {len(rows):,} segments of {rows.shape[1]} numbers, "
         f"gamma {gamma:.3g}, penalty {penalty:g}, {cpu_count()} cores. "
@@ -84,7 +84,9 @@ def main(
     )
     print_header("Task", "Program", "Train, s", "Ratio", "Score, s", "Ratio", "Largest difference")
     on_table = partial(compare, rows=rows, labels=labels, gamma=gamma, penalty=penalty)
-    subsets = {phone: experiment.choice(phone, part).rows for phone in chosen}
+    subsets = {
+        phone: examples.choice(phone, experiment.second_pass.selection).rows for phone in chosen
+    }
     train_svms(rows[:3000], labels[:3000], chosen, gamma=gamma, penalty=penalty)  # compiles
     on_table("all negatives", phones=chosen)
     if not phones:

@@ -38,7 +38,7 @@ def main(folder: Path, copies: int = 10) -> None:
     splits = ("train", "dev", "test")
     jobs = [(c, s, u) for c in range(copies) for s in splits for u in experiment.utterances(s)]
     pd.DataFrame(parallel_map(write, enumerate(jobs))).to_csv(folder / "manifest.csv", index=False)
-    shutil.copyfile(experiment.corpus().lexicon, folder / "lexicon.txt")
+    shutil.copyfile(experiment.data.corpus.lexicon, folder / "lexicon.txt")
     print(f"{len(jobs):,} utterances in {folder / 'manifest.csv'}")
 
 

@@ -22,7 +22,9 @@ def main(run: Path) -> None:
         first = {own.utterance.id: own.first_pass.words for own in heard}
         last = {own.utterance.id: own.words for own in heard}
         for system, words in (("hmm", first), ("hybrid", last)):
-            print(f"{grouping:<12}{system:<8}{score(tested, words, experiment.same_words)}")
+            print(
+                f"{grouping:<12}{system:<8}{score(tested, words, experiment.first_pass.same_words)}"
+            )
 
 
 if __name__ == "__main__":

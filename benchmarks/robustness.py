@@ -59,7 +59,7 @@ def retrained(fold: Experiment, **changed: Sequence[Utterance]) -> Experiment:
     path = Path(tempfile.mkdtemp(dir=scratch.name), "manifest.csv")
     columns = ["id", "audio", "text", "speaker", "split", "start", "end"]
     pd.DataFrame(rows, columns=columns).to_csv(path, index=False)
-    return fold.replace(corpus=path, folds=0, lexicon=fold.corpus().lexicon)
+    return fold.replace(corpus=path, folds=0, lexicon=fold.data.corpus.lexicon)
 
 
 @app.command()
@@ -106,7 +106,11 @@ def swapped(params: Path, assignments: Assignments = None) -> None:
         aligned = Recogniser.of(trained).align(sets["test"], on_problem=lambda _: None)
         fits = {u.id: bool(alignment and alignment.fits) for u, alignment in aligned}
         for split in ("train", "dev"):
-            pairs = zip(trained.utterances(split), trained.alignments(split), strict=True)
+            pairs = zip(
+                trained.utterances(split),
+                trained.first_pass.aligned(split)[1].utterances,
+                strict=True,
+            )
             fits |= {u.id: alignment is not None for u, alignment in pairs}
         for split, utterances in sets.items():
             for given, true in zip(utterances, fold.utterances(split), strict=True):

@@ -18,14 +18,16 @@ from workbench.experiment.settings_file import parse_assignments, read_settings
 
 def main(params: Path, assignments: Assignments = None) -> None:
     e = Experiment(**read_settings(params) | parse_assignments(assignments or []))
-    parts, splits = dict.fromkeys(["train", e.trained_on("test")]), ("dev", "test")
+    refits, splits = sorted({False, e.parameters.refit}), ("dev", "test")
     stages = {
-        "Reading and MFCCs": lambda: [e.cepstra(split) for split in ("train", *splits)],
-        "First-pass training": lambda: [e.system(part) for part in parts],
-        "Lattices": lambda: [e.decoded(split) for split in splits],
-        "N-best lists": lambda: [e.n_best(split) for split in splits],
-        "Segments and classifiers": lambda: [e.classifiers(part) for part in parts],
-        "Sigmoids, MLP and durations": lambda: [e.rescorer(part) for part in parts],
+        "Reading and MFCCs": lambda: [
+            e.data.speech(split).frames("mfcc") for split in ("train", *splits)
+        ],
+        "First-pass training": lambda: [e.first_pass.trained(refit=refit) for refit in refits],
+        "Lattices": lambda: [e.first_pass.alternatives(split) for split in splits],
+        "N-best lists": lambda: [e.first_pass.n_best(split).lists() for split in splits],
+        "Segments and classifiers": lambda: [e.second_pass.classifiers(refit=r) for r in refits],
+        "Sigmoids, MLP and durations": lambda: e.second_pass.scorers("test"),
         "Rescoring and scoring": lambda: [e.score(s, split) for s in e.systems for split in splits],
     }
     memory: list[int] = []

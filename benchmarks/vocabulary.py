@@ -26,13 +26,13 @@ def main(words: int = typer.Argument(5000)) -> None:
     sayable = [w for w in spelt if all(set(v) <= set(own.phones) for v in spelt[w])]
     added = random.Random(0).sample(sayable, words - len(own.words))
     lexicon = Lexicon(own.pronunciations | {word: spelt[word] for word in added})
-    cepstra = experiment.cepstra("dev").take(range(30))
+    cepstra = experiment.data.speech("dev").frames("mfcc").take(range(30))
 
     print_header("First pass", "Words", "Graph, s", "CPU seconds per second of speech")
     for first_pass in ("monophone", "adapted"):
         experiment = experiment.replace(first_pass=first_pass)
-        acoustics = experiment.system().acoustics
-        search = Search(lexicon, uniform(lexicon.words), experiment.search().beams)
+        acoustics = experiment.first_pass.trained().acoustics
+        search = Search(lexicon, uniform(lexicon.words), experiment.first_pass.search().beams)
         times = [time.process_time()]
         for speech in (cepstra.take([0]), cepstra):
             search.recognise(acoustics, speech)

@@ -8,31 +8,23 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any, get_args, get_origin, get_type_hints
 
 import soundfile
 
 from workbench import Experiment, Recogniser
 from workbench.experiment import store
-from workbench.hmm.mixtures import Mixtures
+from workbench.experiment.model_records import RECORDS
+from workbench.formats.version import FORMAT_VERSION
 
-FOLDER = Path(__file__).absolute().parents[1] / f"tests/fixtures/run-v{store.FORMAT_VERSION}"
+FOLDER = Path(__file__).absolute().parents[1] / f"tests/fixtures/run-v{FORMAT_VERSION}"
 # Relevance vectors are few, which keeps the model small.
 SETTINGS = ["classifier=rvm", "ratio_class=1:1", "ratio=1", "context=0", "gaussians=160"]
 
 
 def stored_records() -> dict[str, list[str]]:
-    """The name and fields of every record that a saved model can hold."""
-    records = {}
-    waiting: list[Any] = [Recogniser, Mixtures]  # no annotation names a GMM, only its protocol
-    while waiting:
-        kind = waiting.pop()
-        waiting += get_args(kind)
-        kind = get_origin(kind) or kind
-        if fields := store.field_names(kind):
-            records[f"{kind.__module__}:{kind.__name__}"] = sorted(fields)
-            waiting += get_type_hints(kind).values()
-    return dict(sorted(records.items()))
+    """The tag and fields of every record that a saved model can hold."""
+    records = {"the model": Recogniser, **RECORDS}
+    return {tag: sorted(store.field_names(kind)) for tag, kind in sorted(records.items())}
 
 
 def main() -> None:
@@ -47,7 +39,11 @@ def main() -> None:
     # The longest clip that comes out right on its own, so the words don't hang on a near tie.
     demo, recogniser = Experiment(), Recogniser.load(FOLDER)
     for utterance in sorted(demo.utterances("train"), key=lambda u: -len(u.words)):
-        soundfile.write(FOLDER / "clip.flac", demo.samples(utterance), demo.sample_rate())
+        soundfile.write(
+            FOLDER / "clip.flac",
+            demo.data.speech("train").samples(utterance),
+            demo.data.sample_rate,
+        )
         [heard] = recogniser.with_consensus().transcribe(FOLDER / "clip.flac")
         if heard.words == utterance.words and min(heard.hybrid.confidences or [0]) > 0.9:
             (FOLDER / "clip.txt").write_text(" ".join(utterance.words) + "\n")

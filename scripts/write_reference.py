@@ -2,11 +2,54 @@
 
 import inspect
 import pkgutil
+import re
 from pathlib import Path
 from typing import Any
 
 PAGE = Path(__file__).parents[1] / "docs" / "reference.md"
 TOPICS = {
+    "Experiments": [
+        "workbench.experiment.experiment.Experiment",
+        "workbench.experiment.experiment.Experiment.score",
+        "workbench.experiment.experiment.Experiment.hypotheses",
+        "workbench.experiment.experiment.Experiment.decisions",
+        "workbench.experiment.experiment.Experiment.recogniser",
+        "workbench.experiment.experiment.Experiment.replace",
+        "workbench.experiment.experiment.Experiment.folds",
+        "workbench.experiment.experiment.Experiment.notes",
+        "workbench.experiment.experiment.Experiment.utterances",
+        "workbench.experiment.experiment.Experiment.lexicon",
+        "workbench.experiment.experiment.Experiment.segments",
+        "workbench.experiment.experiment.Experiment.classifiers",
+        "workbench.experiment.experiment.Experiment.distances",
+        "workbench.experiment.experiment.Experiment.sigmoids",
+        "workbench.experiment.experiment.Experiment.posteriors",
+        "workbench.experiment.experiment.Experiment.pool",
+        "workbench.experiment.experiment.Experiment.combination",
+        "workbench.experiment.experiment.Experiment.embedded_rounds",
+        "workbench.experiment.experiment.Experiment.discriminative_training",
+    ],
+    "Trained recognisers": [
+        "workbench.experiment.recogniser.Recogniser",
+        "workbench.experiment.recogniser.Recogniser.load",
+        "workbench.experiment.recogniser.Recogniser.transcribe",
+        "workbench.experiment.recogniser.Recogniser.align",
+        "workbench.experiment.recogniser.Recogniser.recognise",
+        "workbench.experiment.recogniser.Recogniser.save",
+        "workbench.experiment.recogniser.Transcription",
+        "workbench.hmm.fit.Alignment",
+    ],
+    "The second pass": [
+        "workbench.records.speech.Speech",
+        "workbench.experiment.first_pass.Alternatives",
+        "workbench.segmental.candidates.Candidates",
+        "workbench.segmental.places.PlacedPhones",
+        "workbench.segmental.features.Segments",
+        "workbench.segmental.pool.Pool",
+        "workbench.segmental.combination.Scores",
+        "workbench.segmental.combination.Combination",
+        "workbench.segmental.combination.fit_combination",
+    ],
     "Corpora and audio": [
         "workbench.corpora.loading.load_corpus",
         "workbench.formats.audio.read_audio",
@@ -83,7 +126,7 @@ def signature(target: Any) -> str:
         for parameter in inspect.signature(target).parameters.values()
         if parameter.name != "self"
     ]
-    return str(inspect.Signature(parameters))
+    return re.sub(r"<function (\w+) at \w+>", r"\1", str(inspect.Signature(parameters)))
 
 
 def row(dotted: str) -> str:

@@ -15,7 +15,7 @@ COMMAND_LINE = {"__main__", "cli", "commands", "runs"}
 FRONT_DOORS = {"__init__", "resources", "notebook", "panels", "plots", *COMMAND_LINE}
 METHODS = {"frontend", "hmm", "search", "discriminative", "kernels", "segmental", "scoring"}
 FILES = {"corpora", "formats"}
-GROUND = {"records", "arrays", "errors", "jit", "parallel", "progress"}
+GROUND = {"records", "arrays", "errors", "jit", "parallel", "progress", "sources"}
 MAY_IMPORT = [
     (FRONT_DOORS, {*FRONT_DOORS, "experiment", *METHODS, *FILES, *GROUND}),
     ({"experiment"}, {"experiment", *METHODS, *FILES, *GROUND}),

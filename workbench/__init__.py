@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from workbench import sources  # noqa: F401  (notes the source files before any other is imported)
+
 if TYPE_CHECKING:
     from workbench.errors import InputError
     from workbench.experiment.experiment import Experiment

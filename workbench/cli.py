@@ -1,5 +1,6 @@
 """The ``workbench`` command. Each command imports what it needs when it runs."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -44,6 +45,7 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Exit with 0, with 2 for bad input, or with 1 when something else stops the work."""
+    gc.set_threshold(100_000)  # lists of hypotheses are many small objects, none of them garbage
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -48,8 +48,8 @@ def run(settings):
 
 def test_the_words_stay_apart(settings, run):
     experiment = Experiment(**settings)
-    assert set(RENAMED.values()) < set(experiment.language_model().vocabulary)
-    assert experiment.same_words == {"vv": "vv", "zz": "vv"}
+    assert set(RENAMED.values()) < set(experiment.first_pass.search().language_model.vocabulary)
+    assert experiment.first_pass.same_words == {"vv": "vv", "zz": "vv"}
     assert read_transcripts(run / "hypotheses" / "hybrid.trn") == experiment.hypotheses("hybrid")
 
 

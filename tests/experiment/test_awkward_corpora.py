@@ -11,7 +11,7 @@ import soxr
 
 from workbench import Experiment, InputError, Recogniser
 from workbench.corpora.named import DEMO_FOLDER
-from workbench.experiment import data
+from workbench.experiment import data, recordings
 from workbench.formats.audio import read_audio
 from workbench.frontend.mfcc import mfcc
 from workbench.records.corpus import Utterance
@@ -122,7 +122,7 @@ def test_mixed_rates_and_formats_in_another_phone_set(rows, write_manifest, tmp_
     (tmp_path / "words.dic").write_text("\n".join(lines), encoding="utf-8")
     settings = write_manifest(tmp_path / "m.csv", mixed) | {"lexicon": tmp_path / "words.dic"}
     experiment = Experiment(**settings, **QUICK)
-    assert experiment.sample_rate() == 8000
+    assert experiment.data.sample_rate == 8000
     assert set(sounds.values()) < set(experiment.phones)
     result = experiment.score("hybrid")
     assert result.errors < 0.4 * result.total_words
@@ -132,18 +132,21 @@ def test_precomputed_features_do_about_as_well_as_their_audio(rows, write_manife
     heard = Experiment(**write_manifest(tmp_path / "audio.csv", rows), **QUICK)
     for row in rows:
         samples = read_audio(
-            row["audio"], heard.sample_rate(), float(row["start"]), float(row["end"])
+            row["audio"], heard.data.sample_rate, float(row["start"]), float(row["end"])
         )
-        np.save(tmp_path / row["id"], mfcc(samples, heard.sample_rate()))
+        np.save(tmp_path / row["id"], mfcc(samples, heard.data.sample_rate))
     listed = [whole(row, f"{row['id']}.npy") for row in rows]
     given = heard.replace(**write_manifest(tmp_path / "features.csv", listed))
     for split in ("train", "test"):
-        assert np.array_equal(given.cepstra(split).values, heard.cepstra(split).values)
+        assert np.array_equal(
+            given.data.speech(split).frames("mfcc").values,
+            heard.data.speech(split).frames("mfcc").values,
+        )
     assert given.score("hybrid").wer < 25
     # Nothing says that such features are our MFCCs, so the model cannot be trusted with audio.
     with pytest.raises(InputError, match="trained on 13-dimensional features"):
-        Recogniser.of(given).transcribe(heard.recordings("test")[0])
-    assert Recogniser.of(given).transcribe(given.recordings("test")[0])[0].words
+        Recogniser.of(given).transcribe(heard.utterances("test")[0])
+    assert Recogniser.of(given).transcribe(given.utterances("test")[0])[0].words
 
 
 def test_words_outside_the_language_model_are_trained_on_but_never_said(small, tmp_path):
@@ -153,7 +156,7 @@ def test_words_outside_the_language_model_are_trained_on_but_never_said(small, t
     experiment = Experiment(**small, **QUICK, language_model=tmp_path / "x.lm")
     said = {word.lower() for words in experiment.hypotheses("hybrid").values() for word in words}
     assert len(said) > 5 and said <= set(digits)
-    assert None not in experiment.alignments("train")
+    assert None not in experiment.first_pass.aligned("train")[1].utterances
 
 
 def test_an4s_own_language_model(an4, tmp_path, write_manifest):
@@ -194,9 +197,9 @@ def test_a_vocabulary_past_the_limit_is_refused_but_a_dictionary_is_not(
     (tmp_path / "large.dic").write_text(DEMO_LEXICON + "".join(f"{word} W\n" for word in words))
     experiment = Experiment(**small | {"lexicon": tmp_path / "large.dic"})
     assert experiment.lexicon() == Experiment(**small).lexicon()
-    assert "only those of the training text" in " ".join(experiment.corpus().notes)
+    assert "only those of the training text" in " ".join(experiment.data.corpus.notes)
     grams = "".join(f"-5 {word}\n" for word in [*words, "</s>"])
     (tmp_path / "x.lm").write_text(f"\\data\\\nngram 1=20001\n\\1-grams:\n{grams}\\end\\\n")
-    monkeypatch.setattr(data, "read_cepstra", None)
+    monkeypatch.setattr(recordings, "mfcc", None)
     with pytest.raises(InputError, match="limits are 20,000"):
         experiment.replace(language_model=tmp_path / "x.lm").score("hybrid")

@@ -3,6 +3,7 @@ import pytest
 
 from workbench import Experiment, Recogniser
 from workbench.errors import InputError
+from workbench.experiment import discriminative
 
 
 @pytest.fixture(scope="module")
@@ -51,22 +52,28 @@ def test_the_first_pass_is_the_model_that_dev_kept(start, first_pass):
     assert training.passes[0].dev.errors == plain.score("hmm", "dev").errors
     assert training.passes[training.kept].dev.errors == trained.score("hmm", "dev").errors
     assert trained.score("hmm", "dev").errors <= plain.score("hmm", "dev").errors
-    np.testing.assert_array_equal(means(trained.system()), training.model.scorer.means)
-    np.testing.assert_array_equal(means(trained.rung(first_pass)), means(plain.system()))
+    np.testing.assert_array_equal(means(trained.first_pass.trained()), training.model.scorer.means)
+    np.testing.assert_array_equal(
+        means(trained.first_pass.starting_point().trained), means(plain.first_pass.trained())
+    )
 
 
 def test_training_that_goes_wrong_leaves_the_starting_model(start):
     wild = start.replace(criterion="mce", mce_step=100, mce_alpha=0.001, criterion_passes=1)
     first, last = wild.discriminative_training().passes
     assert last.dev.errors > first.dev.errors
-    np.testing.assert_array_equal(means(wild.system()), means(start.system()))
+    np.testing.assert_array_equal(
+        means(wild.first_pass.trained()), means(start.first_pass.trained())
+    )
 
 
 def test_the_refitted_model_replays_devs_choices_and_feeds_the_hybrid(start, tmp_path, monkeypatch):
     trained = start.replace(criterion="mmi", ratio_class="1:1", n_best=5)
     trained.discriminative_training()
-    monkeypatch.setattr(Experiment, "_try_on_dev", None)
-    assert not np.allclose(means(trained.system("train+dev")), means(start.system("train+dev")))
+    monkeypatch.setattr(discriminative, "train", None)
+    assert not np.allclose(
+        means(trained.first_pass.trained(refit=True)), means(start.first_pass.trained(refit=True))
+    )
     assert trained.score("hybrid").errors < start.score("hmm").errors
     Recogniser.of(trained).save(tmp_path / "model")
 
@@ -86,10 +93,9 @@ def test_the_ends_of_the_allowed_ranges_stay_finite(start, extreme):
         assert np.isfinite([own.expected_errors, *own.objectives.values()]).all()
 
 
-def test_maximum_likelihood_runs_none_of_it(small):
-    experiment = Experiment(**small, gaussians=120)
-    experiment.system()
-    assert not [name for name in experiment.seconds if "lattice" in name or "refined" in name]
+def test_maximum_likelihood_runs_none_of_it(small, monkeypatch):
+    monkeypatch.setattr(discriminative, "train_discriminatively", None)
+    assert Experiment(**small, gaussians=120).first_pass.trained().curve
 
 
 def test_a_clip_too_short_for_any_path_is_left_out(small_rows, write_manifest, tmp_path):
@@ -101,7 +107,9 @@ def test_a_clip_too_short_for_any_path_is_left_out(small_rows, write_manifest, t
         assert np.isfinite(
             [own.expected_errors for own in trained.discriminative_training().passes]
         ).all()
-    assert len(experiment.aligned_training_set()[1]) < len(experiment.utterances("train"))
+    assert len(experiment.first_pass.starting_point().references()[1]) < len(
+        experiment.utterances("train")
+    )
 
 
 @pytest.mark.parametrize("other", [{"first_pass": "mlp"}, {"test_lists": "a", "alignments": "b"}])

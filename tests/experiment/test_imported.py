@@ -52,8 +52,8 @@ def htk_lines(hypothesis, phones, *, scale=None):
 
 def ranked(own, split):
     """Lists in the order of a language weight of 12 and no word penalty."""
-    lists = own.rule.lists(own.decoded(split).lattices, Weights())
-    return list(zip(own.recordings(split), lists, strict=True))
+    lists = own.first_pass.alternatives(split).n_best(Weights(), 10, {}).lists()
+    return list(zip(own.utterances(split), lists, strict=True))
 
 
 def write_kaldi(own, split, folder, *, times):
@@ -84,7 +84,9 @@ def write_mlf(own, split, folder):
 
 @pytest.mark.parametrize("kind", ["ctm", "textgrid", "lab", "mlf"])
 def test_alignments_come_back_unchanged(own, kind, tmp_path):
-    pairs = list(zip(own.recordings("train"), own.alignments("train"), strict=True))
+    pairs = list(
+        zip(own.utterances("train"), own.first_pass.aligned("train")[1].utterances, strict=True)
+    )
     source = {"ctm": tmp_path / "phones.ctm", "mlf": tmp_path / "all.mlf"}.get(kind, tmp_path)
     if kind == "lab":
         (tmp_path / "elsewhere").mkdir()
@@ -95,7 +97,8 @@ def test_alignments_come_back_unchanged(own, kind, tmp_path):
         source.write_text("#!MLF!#\n" + "".join(entries))
     else:
         export(own, kind, tmp_path, split="train")
-    back = own.replace(alignments=source).given_alignments("train").utterances
+    imported = own.replace(alignments=source, test_lists=source)
+    back = imported.first_pass.aligned("train")[1].utterances
     for (_, expected), found in zip(pairs, back, strict=True):
         assert found.word_intervals() == expected.word_intervals()
         assert np.array_equal(found.segments[:-1], expected.segments[:-1])
@@ -109,7 +112,9 @@ def test_given_alignments_train_a_first_pass_as_good_as_a_flat_start(own, given)
 def test_lists_with_phone_times_come_back_unchanged(own, given, kind, tmp_path):
     write = write_mlf if kind == "mlf" else lambda *place: write_kaldi(*place, times=True)
     imported = given.replace(test_lists=write(own, "test", tmp_path))
-    for (_, expected), found in zip(ranked(own, "test"), imported.n_best("test"), strict=True):
+    for (_, expected), found in zip(
+        ranked(own, "test"), imported.first_pass.n_best("test").lists(), strict=True
+    ):
         for before, after in zip(expected, found, strict=True):
             assert before.words == after.words
             assert np.array_equal(before.segments, after.segments)
@@ -123,7 +128,9 @@ def test_lists_with_phone_times_come_back_unchanged(own, given, kind, tmp_path):
 def test_lists_are_rescored_about_as_well_as_our_own(own, given, times, tmp_path):
     lists = {f"{s}_lists": write_kaldi(own, s, tmp_path, times=times) for s in ("dev", "test")}
     imported = given.replace(**lists)
-    assert all(len(h.segments) for entries in imported.n_best("test") for h in entries)
+    assert all(
+        len(h.segments) for entries in imported.first_pass.n_best("test").lists() for h in entries
+    )
     assert about_as_good(imported, own)
 
 
@@ -135,7 +142,7 @@ def test_without_dev_lists_the_notes_say_where_the_weights_came_from(own, given,
         assert about_as_good(experiment, own)
     Recogniser.of(tuned).save(tmp_path)
     with pytest.raises(InputError, match="another recogniser's lists"):
-        Recogniser.load(tmp_path).transcribe(own.recordings("test"))
+        Recogniser.load(tmp_path).transcribe(own.utterances("test"))
 
 
 @pytest.mark.parametrize("times", [True, False])
@@ -155,7 +162,7 @@ def test_lattices_keep_their_paths_and_gain_phones_in_context(own, given, times,
         (tmp_path / f"{u.id}.lat").write_text("\n".join(lines))
     imported = given.replace(test_lists=tmp_path, rescoring="lattice")
     assert imported.hypotheses("hmm") == {u.id: hs[0].words for u, hs in ranked(own, "test")}
-    for lattice in imported.decoded("test").lattices:
+    for lattice in imported.first_pass.alternatives("test").lattices:
         assert np.array_equal(lattice.phone != NULL, lattice.ends > lattice.starts)
         path = lattice.take(best_path(lattice, Weights().of_arcs(lattice)))
         path = path.take(path.phone != NULL)
@@ -176,7 +183,7 @@ def test_alignments_that_do_not_fit_are_refused(given, pattern, replacement, mes
     text = Path(given.parameters.alignments).read_text()
     (tmp_path / "bad.ctm").write_text(re.sub(pattern, replacement, text))
     with pytest.raises(InputError, match=message):
-        given.replace(alignments=tmp_path / "bad.ctm").given_alignments("train")
+        given.replace(alignments=tmp_path / "bad.ctm").first_pass.trained()
 
 
 def test_lists_of_words_alone_even_empty_or_too_long_ones(own, given, tmp_path):
@@ -188,7 +195,11 @@ def test_lists_of_words_alone_even_empty_or_too_long_ones(own, given, tmp_path):
     )
     (tmp_path / "x.mlf").write_text("#!MLF!#\n" + "".join(entries))
     imported = given.replace(test_lists=tmp_path / "x.mlf")
-    for entries, values in zip(imported.n_best("test"), imported.frames("test"), strict=True):
+    for entries, values in zip(
+        imported.first_pass.n_best("test").lists(),
+        imported.data.speech("test").frames("mfcc"),
+        strict=True,
+    ):
         assert [len(h.words) for h in entries] == [1, 0, 99]
         assert {(h.starts[0], h.ends[-1]) for h in entries} == {(0, len(values))}
     assert imported.score("hybrid").total_words == own.score("hybrid").total_words
@@ -199,10 +210,10 @@ def test_an_untimed_entry_with_an_unknown_word_is_reported_and_kept(own, given, 
     words = prefix.with_suffix(".words")
     words.write_text(words.read_text().replace("-1 ", "-1 turnip ", 1))
     imported, (first, entries) = given.replace(test_lists=prefix), ranked(own, "test")[0]
-    [note] = imported.import_notes()
+    [note] = imported.first_pass.alternatives("test").notes
     assert f"TURNIP ({first.id} entry 1)" in note
     assert imported.hypotheses("hmm")[first.id] == ("TURNIP", *entries[0].words)
-    timed = imported.n_best("test")[0][0].word_intervals()
+    timed = imported.first_pass.n_best("test").lists()[0][0].word_intervals()
     assert tuple(word.label for word in timed) == entries[0].words
     assert about_as_good(imported, own)
 
@@ -212,10 +223,10 @@ def test_lists_without_language_scores_get_the_runs(own, given, tmp_path):
     prefix.with_suffix(".lm_cost").unlink()
     imported = given.replace(test_lists=prefix)
     expected = [h.language for _, entries in ranked(own, "test") for h in entries]
-    found = [h.language for entries in imported.n_best("test") for h in entries]
+    found = [h.language for entries in imported.first_pass.n_best("test").lists() for h in entries]
     assert found == pytest.approx(expected)
     assert imported.hypotheses("hmm") == {u.id: hs[0].words for u, hs in ranked(own, "test")}
-    assert "no language scores" in imported.import_notes()[0]
+    assert "no language scores" in imported.first_pass.alternatives("test").notes[0]
 
 
 def test_lattices_without_language_scores_get_the_runs(own, given, tmp_path):
@@ -223,11 +234,11 @@ def test_lattices_without_language_scores_get_the_runs(own, given, tmp_path):
     for file in tmp_path.iterdir():
         file.write_text(re.sub(r" l=\S+", "", file.read_text()))
     imported = given.replace(test_lists=tmp_path)
-    expected = own.rule.lists(own.decoded("test").lattices, Weights(1 / 9.5))
+    expected = own.first_pass.alternatives("test").n_best(Weights(1 / 9.5), 10, {}).lists()
     for found, entries in zip(imported.decisions("hmm", "test"), expected, strict=True):
         assert found.words == entries[0].words
         assert found.best.language == pytest.approx(entries[0].language * 9.5 / 12)
-    assert "no language scores" in imported.import_notes()[0]
+    assert "no language scores" in imported.first_pass.alternatives("test").notes[0]
 
 
 @pytest.mark.parametrize(
@@ -235,11 +246,11 @@ def test_lattices_without_language_scores_get_the_runs(own, given, tmp_path):
 )
 def test_posteriors_count_beside_the_runs_model(own, given, rival, posterior, winner, tmp_path):
     links = f"J=0 S=0 E=1 W=B a=-9 p={1 - posterior}\nJ=1 S=0 E=1 W={rival} a=-10 p={posterior}"
-    for u in own.recordings("test"):
+    for u in own.utterances("test"):
         (tmp_path / f"{u.id}.slf").write_text(f"N=2 L=2\nI=0 t=0\nI=1 t=0.3\n{links}")
     imported = given.replace(test_lists=tmp_path, language_model="uniform")
     assert set(imported.hypotheses("hmm").values()) == {(winner,)}
-    assert ("TURNIP" in imported.import_notes()[-1]) == (rival == "TURNIP")
+    assert ("TURNIP" in imported.first_pass.alternatives("test").notes[-1]) == (rival == "TURNIP")
 
 
 def test_exported_words_end_where_the_first_pass_ends_them(own, tmp_path):

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from workbench import InputError, Recogniser
-from workbench.experiment.store import FORMAT_VERSION
+from workbench.formats.version import FORMAT_VERSION
 from workbench.runs.results import read_scores
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures"
 ADVICE = """Saved runs name these records and their fields, so this change breaks them.
-Raise store.FORMAT_VERSION, translate the older names and fields in store.load, and run
+Raise FORMAT_VERSION, translate the older tags and fields in model_records.build, and run
 scripts/make_run_fixture.py to add a fixture for the new version beside the old ones.
 If the present version was never released, running the script is enough."""
 
@@ -33,7 +33,10 @@ def test_every_kind_of_first_release_model_hears_what_it_heard_then(kind):
     [heard] = recogniser.with_consensus().transcribe(clip, rescore=rescore)
     assert [list(heard.first_pass.words), list(heard.words)] == [then["first_pass"], then["hybrid"]]
     assert heard.hybrid.confidences == pytest.approx(then["confidences"], abs=0.02)
-    assert heard.hybrid.best.segments == pytest.approx(np.array(then["segments"]), abs=3)
+    now, before = (
+        s[s[:, 0] != 0] for s in (heard.hybrid.best.segments, np.array(then["segments"]))
+    )
+    assert np.array_equal(now[:, 0], before[:, 0]) and np.abs(now - before).mean() < 0.5
 
 
 def test_a_first_release_run_of_imported_lists_opens():

@@ -66,7 +66,7 @@ def test_pauses_in_training_do_no_harm(experiment, small_rows, write_manifest, t
         for n, row in enumerate(small_rows)
     ]
     padded = experiment.replace(**write_manifest(tmp_path / "padded.csv", rows))
-    assert padded.score("hybrid").errors <= experiment.score("hybrid").errors + 5
+    assert padded.score("hybrid").wer <= experiment.score("hybrid").wer + 5
 
 
 def test_narrow_band_audio_is_refused_with_a_remedy_that_works(
@@ -88,7 +88,7 @@ def test_narrow_band_audio_is_refused_with_a_remedy_that_works(
 
     rows = [narrowed(row, RATE) for row in small_rows]
     upsampled = wide.replace(**write_manifest(tmp_path / "upsampled.csv", rows))
-    assert upsampled.sample_rate() == 8000
+    assert upsampled.data.sample_rate == 8000
     assert upsampled.replace(sample_rate=RATE).score("hmm").wer < 30
 
 
@@ -103,7 +103,9 @@ def test_training_names_swapped_transcripts_and_leaves_them_out(
     [note] = [note for note in spoilt.notes() if "do not fit" in note]
     named, wrong = {row["id"] for row in rows if row["id"] in note}, {row["id"] for row in swapped}
     assert len(wrong - named) <= 1 and len(named - wrong) <= 1
-    pairs = zip(spoilt.utterances("train"), spoilt.alignments("train"), strict=True)
+    pairs = zip(
+        spoilt.utterances("train"), spoilt.first_pass.aligned("train")[1].utterances, strict=True
+    )
     assert all(alignment is None for u, alignment in pairs if u.id in named)
 
 

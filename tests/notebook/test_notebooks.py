@@ -12,6 +12,7 @@ import papermill
 import pytest
 
 from workbench import Experiment
+from workbench.experiment.first_pass_builder import FirstPassBuilder
 from workbench.experiment.parameters import Parameters
 from workbench.notebook import Lesson
 from workbench.notebook.lesson import Picture
@@ -87,7 +88,9 @@ def variants(small, small_rows, write_manifest, tmp_path_factory):
         cepstra = {
             utterance.id: values
             for split in ("train", "dev", "test")
-            for utterance, values in zip(base.utterances(split), base.cepstra(split), strict=True)
+            for utterance, values in zip(
+                base.utterances(split), base.data.speech(split).frames("mfcc"), strict=True
+            )
         }
         rows = []
         for row in small_rows:
@@ -108,10 +111,12 @@ def variants(small, small_rows, write_manifest, tmp_path_factory):
 
         files = {"train.ctm": [], "n.words": [], "n.ac_cost": [], "n.lm_cost": []}
         for utterance, found in zip(
-            base.utterances("train"), base.alignments("train"), strict=True
+            base.utterances("train"), base.first_pass.aligned("train")[1].utterances, strict=True
         ):
             files["train.ctm"] += timed(utterance.id, found)
-        for utterance, entries in zip(base.utterances("test"), base.n_best("test"), strict=True):
+        for utterance, entries in zip(
+            base.utterances("test"), base.first_pass.n_best("test").lists(), strict=True
+        ):
             for rank, entry in enumerate(entries[:3], 1):
                 files["n.words"].append(f"{utterance.id}-{rank} {' '.join(entry.words)}")
                 files["n.ac_cost"].append(f"{utterance.id}-{rank} {-entry.acoustic}")
@@ -154,9 +159,16 @@ def test_two_test_speakers_get_no_verdict(small, run_cells, coarse):
     assert "Too few speakers" in page and "(p " not in page
 
 
-def test_tuning_notebooks_never_score_the_test_set(small, run_cells, coarse):
+def test_tuning_notebooks_never_score_the_test_set(small, run_cells, coarse, monkeypatch):
+    asked, speech = set(), FirstPassBuilder.speech
+    monkeypatch.setattr(
+        FirstPassBuilder, "speech", lambda *call: asked.add(call[1]) or speech(*call)
+    )
     for number in MAIN[:6]:
-        lesson = Lesson(number, small)
-        run_cells(lesson)
-        touched = {name for name in lesson.experiment.seconds if name.endswith(" test")}
-        assert not {name.split()[0] for name in touched} & {"decisions", "list_errors", "n_best"}
+        run_cells(Lesson(number, small))
+    assert asked == {"dev"}
+
+
+def test_a_scorer_of_ones_own_shows_in_the_second_passs_panels(small, run_cells, coarse, shown):
+    text = run_cells(Lesson("05", small | {"scorers": f"{ROOT}/examples/own_scorer.py:Voicing"}))
+    assert "voicing_weight=" in text and ">voicing</th>" in text

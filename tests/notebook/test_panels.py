@@ -181,7 +181,10 @@ def test_an_uploaded_recording_gets_both_passes(lesson_of, tmp_path):
         return finish(panel)
 
     assert upload("notes.wav", b"no sound").error.startswith("notes.wav: not readable")
-    samples, rate = experiment.samples(experiment.utterances("dev")[0]), experiment.sample_rate()
+    samples, rate = (
+        experiment.data.speech("train").samples(experiment.utterances("dev")[0]),
+        experiment.data.sample_rate,
+    )
     soundfile.write(path := tmp_path / "mine.flac", samples, rate)
     (heard,) = Recogniser.of(experiment).transcribe(path)
     assert (

@@ -75,6 +75,6 @@ def test_clearing_the_cache_leaves_other_files(cli, small, tmp_path, monkeypatch
     (tmp_path / "model").mkdir()
     (tmp_path / "model" / "mine.npz").touch()
     Experiment(**small).lexicon()
-    assert cli("cache").out.split()[-6:-1] == ["lexicon", "1", "0.0", "total", "1"]
+    assert cli("cache").out.split()[-6:-1] == ["corpus", "1", "0.0", "total", "1"]
     assert cli("cache", "--clear").out.split()[-3:] == ["total", "0", "0.0"]
     assert [path.name for path in tmp_path.rglob("*.npz")] == ["mine.npz"]

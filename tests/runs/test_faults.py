@@ -45,8 +45,8 @@ def test_the_cache_drops_what_was_used_least_recently(tmp_path, monkeypatch):
     monkeypatch.setenv("WORKBENCH_CACHE_GB", "0.00025")
     cache = Cache()
     for age, key in enumerate("ab"):
-        cache.put("stage", (), key, np.zeros(100_000, np.uint8))
+        cache.put("stage", key, np.zeros(100_000, np.uint8))
         os.utime(cache.folder / "stage" / f"{key}.npz", (age, age))
     cache.get("stage", "a")
-    cache.put("stage", (), "c", np.zeros(100_000, np.uint8))
+    cache.put("stage", "c", np.zeros(100_000, np.uint8))
     assert [key for key in "abc" if cache.get("stage", key) is not MISSING] == ["a", "c"]

@@ -167,6 +167,6 @@ def test_compare(cli, params, finished):
     assert "No paired test for run 2" in cli("compare", finished, "sharp").out
     counts.write_text("{")
     assert "damaged" in cli("compare", finished, "sharp", code=2).err
-    Path("sharp/results.json").write_text('{"format": 2}')
-    assert "format version 2" in cli("compare", finished, "sharp", code=2).err
+    Path("sharp/results.json").write_text('{"format": 99}')
+    assert "format version 99" in cli("compare", finished, "sharp", code=2).err
     assert "not a finished run" in cli("compare", finished, ".", code=2).err

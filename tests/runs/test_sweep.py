@@ -207,7 +207,7 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
     assert Path("sweeps/study/results.csv").read_text() == expected
 
     with monkeypatch.context() as patch:
-        patch.setattr("workbench.experiment.stages._SOURCE_AT_IMPORT", {"hmm": "edited"})
+        patch.setattr("workbench.runs.cluster.library_versions", lambda: ("another",))
         assert "Install the same" in cli("run", params, "--scheduler", address, code=2).err
 
     client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0))

@@ -1,6 +1,7 @@
 import numpy as np
 
-from workbench.segmental.combination import Combination, Scores, fit_weights
+from workbench.search.decoder import Weights
+from workbench.segmental.combination import Combination, Prior, Scores, fit_combination
 
 START = Combination({"acoustic_scale": 0.1, "duration_weight": 0.5})
 
@@ -13,20 +14,26 @@ def lists(utterances):
         -10 * errors + random.normal(0, 3, len(errors)),
         random.normal(0, 3, len(errors)),
     )
-    columns = {"acoustic_scale": acoustic, "duration_weight": noise}
-    return Scores(0.0 * errors, columns, {}, 10 * np.arange(utterances + 1)), errors
+    columns = {
+        "acoustic_scale": acoustic,
+        "word_penalty": 0 * noise,
+        "duration_weight": {(0, 0.0): noise},
+    }
+    return Scores(0.0 * errors, columns, 10 * np.arange(utterances + 1)), errors
+
+
+def fit(scores, errors, **fixed):
+    priors = {"duration_weight": Prior(0.5, 0.4, acoustic_share=1)}
+    return fit_combination(scores, errors, priors, Weights(0.1), {"acoustic_scale": 0.1} | fixed)
 
 
 def test_plenty_of_lists_silence_a_useless_score():
     scores, errors = lists(2000)
-    tuned = fit_weights(scores, errors, [START], {})
+    tuned = fit(scores, errors)
     assert tuned.weights["duration_weight"] < 0.05
     assert errors[scores.winners(tuned)].sum() < errors[scores.winners(START)].sum() / 4
 
 
 def test_two_lists_hardly_move_the_weights_and_a_set_weight_stays():
-    assert fit_weights(*lists(2), [START], {}).weights["duration_weight"] > 0.35
-    assert (
-        fit_weights(*lists(200), [START], {"duration_weight": 0.5}).weights["duration_weight"]
-        == 0.5
-    )
+    assert fit(*lists(2)).weights["duration_weight"] > 0.35
+    assert fit(*lists(200), duration_weight=0.5).weights["duration_weight"] == 0.5

@@ -17,11 +17,13 @@ def said(words, lengths):
 def trained():
     random, words = np.random.default_rng(0), ["SHORT", "LONG"] * 50
     lengths = (np.tile([20, 60], 50) * random.lognormal(0, 0.25, (100, 100))).round()
-    return Durations.fit(PlacedPhones.of_lists([said(words, own) for own in lengths]), 2)
+    return Durations.of_phones(PlacedPhones.of_lists([said(words, own) for own in lengths]), 2)
 
 
 def scores(model, words, lengths, best):
-    return model.scores(*(PlacedPhones.of_lists([own]) for own in (said(words, lengths), best)))
+    return model.log_densities(
+        *(PlacedPhones.of_lists([own]) for own in (said(words, lengths), best))
+    )
 
 
 def test_scores_are_each_words_own_log_normal():

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -7,11 +8,13 @@ from hypothesis import strategies as st
 from pytest import approx
 
 from workbench import Experiment
+from workbench.experiment.second_pass import score_lattices, score_lists
+from workbench.experiment.stages import uncached
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import NULL
 from workbench.search.paths import best_path, hypothesis_of, prune
+from workbench.segmental.first_pass_segments import assign_segments
 from workbench.segmental.places import PlacedPhones
-from workbench.segmental.rescoring import assign_segments
 
 
 @given(
@@ -44,17 +47,20 @@ def every_path(lattice, node=0):
 @pytest.mark.parametrize("first_pass", ["monophone", "triphone"])
 def test_rescoring_a_lattice_equals_rescoring_each_of_its_paths(small, first_pass):
     experiment = Experiment(**small, first_pass=first_pass, mlp_weight="auto", mlp_width=16)
-    rescorer, weights = experiment.rescorer(), experiment.first_pass_weights()
+    scorers, weights = experiment.second_pass.scorers("dev"), experiment.first_pass.weights()
+    alternatives = experiment.first_pass.alternatives("dev")
     combination, compared = experiment.combination(), 0
     combination = combination.with_weights(classifier_weight=1, mlp_weight=0.1, duration_weight=1)
-    for number, whole in enumerate(experiment.decoded("dev").lattices[:6]):
+    for number, whole in enumerate(alternatives.lattices[:6]):
         lattice, first_scores = prune(whole, weights.of_arcs(whole), most_arcs=70)
         paths = [best_path(lattice, first_scores), *every_path(lattice)[:200]]
         entries = [hypothesis_of(lattice, np.array(path)) for path in paths]
-        frames = experiment.frames("dev").take([number])
+        thinned = replace(alternatives.take([number]), lattices=[lattice])
+        listed = replace(thinned, lattices=None, lists=[entries])
 
-        by_arc = rescorer.score_lattices(frames, [lattice], [entries]).totals(combination)
-        by_path = rescorer.score_lists(frames, [entries], first_pass_segments=False)
+        with uncached():
+            by_arc = score_lattices(scorers, thinned, weights)[1].totals(combination)
+            by_path = score_lists(scorers, listed.n_best(weights, 999, {}))
 
         assert [by_arc[path].sum() for path in paths] == approx(by_path.totals(combination))
         compared += len(paths) * (lattice.phone != NULL).any()

@@ -21,5 +21,5 @@ def test_a_sentence_scores_the_sum_over_all_its_class_sequences():
 def test_training_finds_that_letters_go_with_letters_and_digits_with_digits():
     random, kinds = np.random.default_rng(0), [list("ABCDEFGHIJKLMNOP"), list("0123456789")]
     sentences = [tuple(random.choice(kinds[number % 2], 5).tolist()) for number in range(200)]
-    alike, mixed = WordClasses.fit(sentences, 26, 0).log_probabilities(["ABCDE", "AB3DE"])
+    alike, mixed = WordClasses.of_sentences(sentences, 26, 0).log_probabilities(["ABCDE", "AB3DE"])
     assert alike > mixed + 4

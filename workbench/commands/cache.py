@@ -21,7 +21,7 @@ def cache(
         stages.shrink_to(0)
     sizes = defaultdict(list)
     for path, status in stages.entries():
-        sizes[path.parent.name.split()[0]].append(status.st_size)
+        sizes[path.parent.name].append(status.st_size)
     rows = sorted(sizes.items(), key=lambda row: -sum(row[1]))
     rows.append(("total", [size for own in sizes.values() for size in own]))
     typer.echo(f"Folder: {stages.folder} (WORKBENCH_CACHE)")

@@ -28,7 +28,6 @@ def export(
     """Write a run's results in other tools' formats."""
     from workbench.experiment import exports
     from workbench.experiment.experiment import Experiment
-    from workbench.experiment.parameter_types import PLUG_INS, file_named_by
     from workbench.experiment.recogniser import Recogniser
     from workbench.experiment.settings_file import read_settings
     from workbench.formats.transcripts import read_transcripts
@@ -36,9 +35,8 @@ def export(
 
     Recogniser.load(run)  # refuses what is no run, or is of a newer format
     experiment = Experiment(**read_settings(run / "params.yaml"))
-    for name in PLUG_INS:
-        if (code := file_named_by(name, getattr(experiment.parameters, name))) and not trust:
-            raise InputError(f"This run's {name} is code, {code}. Add --trust to run it.")
+    if (plug_ins := experiment.parameters.plug_ins()) and not trust:
+        raise InputError("This run's {} is code, {}. Add --trust to run it.".format(*plug_ins[0]))
     # Results come from the stage cache or are computed again, so they might not be the run's.
     with showing_progress():
         repeated = experiment.hypotheses(system)

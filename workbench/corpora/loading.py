@@ -21,7 +21,7 @@ from workbench.formats.words import normalise_words
 from workbench.records.corpus import Corpus, Utterance
 from workbench.records.lexicon import Lexicon
 
-Speech = Utterance | Path | str
+Source = Utterance | Path | str
 """An utterance, a recording, a file of features, or anything that ``load_corpus`` reads."""
 
 _UNFIT_FOR_ID = re.compile(r"[\s()/\\]")
@@ -111,10 +111,10 @@ def read_corpus(
 
 
 def gather(
-    speech: Speech | Iterable[Speech], *, transcripts: bool = True, known: Collection[str] = ()
+    speech: Source | Iterable[Source], *, transcripts: bool = True, known: Collection[str] = ()
 ) -> tuple[list[Utterance], list[Corpus]]:
     """The utterances of some recordings and corpora, in the order given, and those corpora."""
-    items = [speech] if isinstance(speech, Speech) else list(speech)
+    items = [speech] if isinstance(speech, Source) else list(speech)
     loose = {Path(i) for i in items if not isinstance(i, Utterance) and _is_recording(Path(i))}
     ids = _file_ids(loose)
     utterances: list[Utterance] = []

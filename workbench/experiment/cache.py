@@ -1,7 +1,5 @@
 """The folder of stage results that notebooks, runs and sweeps share."""
 
-import hashlib
-import json
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,20 +17,18 @@ MISSING = object()
 _DEFAULT_GIGABYTES = 10.0
 
 
-def digest(*parts: Any) -> str:
-    """A short name for these values, which must have a faithful ``repr``."""
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+def cache_folder() -> str:
+    return os.environ.get("WORKBENCH_CACHE") or platformdirs.user_cache_dir("workbench")
 
 
 class Cache:
-    """A folder per stage, holding results by key and the lists of inputs that keys are made of.
+    """A folder per stage, holding its results by key.
 
     The cache only saves time. If it cannot be read or written, the work is done without it.
     """
 
     def __init__(self) -> None:
-        home = os.environ.get("WORKBENCH_CACHE") or platformdirs.user_cache_dir("workbench")
-        self.folder = Path(home).expanduser().absolute() / "workbench-stages"
+        self.folder = Path(cache_folder()).expanduser().absolute() / "workbench-stages"
         limit = os.environ.get("WORKBENCH_CACHE_GB") or _DEFAULT_GIGABYTES
         try:
             self.limit = int(float(limit) * 1e9)
@@ -40,16 +36,6 @@ class Cache:
             raise InputError(
                 f"WORKBENCH_CACHE_GB is {limit!r}; give a number, such as 10."
             ) from None
-
-    def input_lists(self, stage: str) -> list[tuple[str, ...]]:
-        """Each list of inputs that this stage has been seen to read."""
-        lists = []
-        for path in sorted((self.folder / stage).glob("*.inputs")):
-            with suppress(OSError, ValueError):
-                names = tuple(json.loads(path.read_bytes()))
-                if digest(names) == path.stem:
-                    lists.append(names)
-        return lists
 
     def get(self, stage: str, key: str) -> Any:
         path = self.folder / stage / f"{key}.npz"
@@ -61,14 +47,14 @@ class Cache:
             os.utime(path)  # eviction goes by last use
         return value
 
-    def put(self, stage: str, inputs: tuple[str, ...], key: str, value: Any) -> None:
-        folder = self.folder / stage
+    def put(self, stage: str, key: str, value: Any) -> bool:
+        """Returns whether the result was stored."""
         with suppress(OSError, store.NotPlainDataError):
-            folder.mkdir(parents=True, exist_ok=True)
-            store.save(folder / f"{key}.npz", value)
-            if inputs not in self.input_lists(stage):
-                (folder / f"{digest(inputs)}.inputs").write_bytes(json.dumps(inputs).encode())
+            (self.folder / stage).mkdir(parents=True, exist_ok=True)
+            store.save(self.folder / stage / f"{key}.npz", value)
             self.shrink_to(self.limit)
+            return True
+        return False
 
     @contextmanager
     def turn(self, stage: str, key: str) -> Iterator[None]:
@@ -76,12 +62,13 @@ class Cache:
         with ExitStack() as held:
             with suppress(OSError, NotImplementedError):
                 (self.folder / stage).mkdir(parents=True, exist_ok=True)
-                lock = FileLock(self.folder / stage / f"{key[:2]}.lock")
+                lock = FileLock(self.folder / stage / f"{key}.lock")
                 while not lock.is_locked:
                     try:
                         held.enter_context(lock.acquire(timeout=0.5, poll_interval=0.02))
                     except Timeout:
-                        report(f"waiting for another run's {stage.split()[0]}", 0.0)
+                        report(f"waiting for another run's {stage}", 0.0)
+                held.callback(_remove, Path(lock.lock_file))
             yield
 
     def entries(self) -> list[tuple[Path, os.stat_result]]:
@@ -101,3 +88,8 @@ class Cache:
                 with suppress(OSError):
                     path.unlink()
                     excess -= status.st_size
+
+
+def _remove(lock: Path) -> None:
+    with suppress(OSError):  # on Windows, releasing the lock removes it
+        lock.unlink()

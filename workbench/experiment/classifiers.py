@@ -1,134 +1,136 @@
-"""The stages from segments to calibrated classifiers."""
+"""The stages from aligned speech to one calibrated classifier per phone."""
 
-import runpy
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.experiment.discriminative import DiscriminativeStages
-from workbench.experiment.parameter_types import PythonObject, ratio_parts
+from workbench.experiment.plug_ins import PlugIn
 from workbench.experiment.stages import stage
 from workbench.frontend.normalise import SpeakerNormaliser
+from workbench.hmm.alignment import Aligned
 from workbench.kernels.expansion import KernelExpansion
+from workbench.kernels.kernel import scale_gamma
 from workbench.kernels.rvm import train_rvms
 from workbench.kernels.svm import train_svms
+from workbench.records.speech import FIRST_PASS, Speech, TrainingSet
 from workbench.segmental import selection
-from workbench.segmental.features import (
-    MinMaxScaler,
-    OwnFeatures,
-    PartMeans,
-    Segments,
-    spans_of,
-    tabulate,
-)
-from workbench.segmental.pool import OwnClassifiers, Pool, fit_sigmoids, log_posteriors
+from workbench.segmental.features import MinMaxScaler, OwnFeatures, PartMeans, Segments, tabulate
+from workbench.segmental.pool import OwnClassifiers, fit_sigmoids
 
-SEGMENTAL = ("frontend", "segmental", "kernels")
+Classifiers = KernelExpansion | OwnClassifiers
 
 
-class ClassifierStages(DiscriminativeStages):
-    @stage(*SEGMENTAL)
-    def scaler(self, part: str = "train") -> MinMaxScaler | SpeakerNormaliser:
-        if self._read.scaling == "minmax":
-            return MinMaxScaler.fit(self.training_frames(part))
-        return SpeakerNormaliser.fit(self.training_frames(part), variance=True)
+class Selection(NamedTuple):
+    """How each phone's negatives are drawn."""
 
-    @stage(*SEGMENTAL, stored=False)
-    def describer(self) -> PartMeans | OwnFeatures:
-        """What turns a segment into a vector."""
-        read = self._read
-        if read.segment_features != "parts":
-            return OwnFeatures(self._plug_in("segment_features"))
-        return PartMeans(ratio_parts(read.ratio), read.context, read.duration)
+    ratio_class: tuple[float, ...] | None
+    """None takes them all."""
+    ratio_similar: tuple[float, ...]
+    similar_phones: dict[str, tuple[str, ...]]
+    seed: int
 
-    @stage(*SEGMENTAL, stored=False)
-    def segments(self, part: str = "train") -> Segments:
-        """The aligned phones of a training part or of the dev set."""
-        if part == "dev":
-            scaler, frames, alignments = self.scaler(), self.frames(part), self.alignments(part)
-        else:
-            scaler, frames = self.scaler(part), self.training_frames(part)
-            alignments = self.training_alignments(part).utterances
-        spans = [spans_of(alignment) for alignment in alignments]
+
+class MachineSettings(NamedTuple):
+    classifier: str | PlugIn
+    gamma: float | str
+    penalty: float
+
+
+@stage("scaling")
+def fit_scaler(training: TrainingSet, scaling: str) -> MinMaxScaler | SpeakerNormaliser:
+    frames = training.speech.frames(FIRST_PASS)
+    if scaling == "minmax":
+        return MinMaxScaler.fit(frames)
+    return SpeakerNormaliser.fit(frames, variance=True)
+
+
+@dataclass(frozen=True, eq=False)
+class AlignedSegments:
+    """The phones of some aligned speech, and how each becomes a vector."""
+
+    speech: Speech
+    aligned: Aligned
+    scaler: MinMaxScaler | SpeakerNormaliser
+    features: PartMeans | OwnFeatures
+
+    @stage("segments", stored=False)
+    def table(self) -> Segments:
+        none = np.empty((0, 3), np.int32)
+        paths = self.aligned.utterances
+        spans = [path.segments[path.ends > path.starts, :3] if path else none for path in paths]
         if not any(map(len, spans)):
-            raise InputError(f"No {part} utterance could be aligned to its transcript.")
-        segments = tabulate(self.describer(), scaler(frames), spans)
+            raise InputError("No utterance of the train or dev set fits its transcript.")
+        segments = tabulate(self.features, self.scaler(self.speech.frames(FIRST_PASS)), spans)
         if not np.isfinite(segments.rows).all():
             raise InputError("segment_features gave a value that is not a finite number.")
         return segments
 
-    @stage(*SEGMENTAL, stored=False)
-    def similar_phones(self, part: str = "train") -> dict[str, tuple[str, ...]]:
-        edited = self._read.similar_phones
-        if unknown := sorted(set(edited).union(*edited.values()) - set(self.phones)):
+    @stage("distances")
+    def distances(self, classifiers: Classifiers) -> np.ndarray:
+        return classifiers.distances(self.table().rows)
+
+    @stage("sigmoids")
+    def sigmoids(self, classifiers: Classifiers) -> np.ndarray:
+        return fit_sigmoids(self.distances(classifiers), self.table().phones)
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """The training segments, from which each phone's classifier takes its own and its negatives."""
+
+    training: TrainingSet
+    aligned: Aligned
+    scaler: MinMaxScaler | SpeakerNormaliser
+    features: PartMeans | OwnFeatures
+
+    def describing(self, speech: Speech, aligned: Aligned) -> AlignedSegments:
+        """Any speech's segments, made into vectors as the training set's are."""
+        return AlignedSegments(speech, aligned, self.scaler, self.features)
+
+    def table(self) -> Segments:
+        return self.describing(self.training.speech, self.aligned).table()
+
+    @stage("gamma")
+    def auto_gamma(self) -> float:
+        return scale_gamma(self.table().rows)
+
+    def gamma(self, setting: float | str) -> float:
+        return self.auto_gamma() if isinstance(setting, str) else setting
+
+    @stage("similar phones", stored=False)
+    def similar_phones(self, edited: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        names = self.training.lexicon.phones
+        if unknown := sorted(set(edited).union(*edited.values()) - set(names)):
             raise InputError(
-                f"similar_phones names {' '.join(unknown)}. The phones are {' '.join(self.phones)}."
+                f"similar_phones names {' '.join(unknown)}. The phones are {' '.join(names)}."
             )
-        return selection.similar_phones(self.phones, self.segments(part)) | edited
+        return selection.similar_phones(names, self.table()) | edited
 
-    def choice(self, phone: int, part: str = "train") -> selection.Choice:
-        """The rows of ``segments(part)`` that one phone's classifier learns from."""
-        read, names = self._read, self.phones
-        similar = [names.index(name) for name in self.similar_phones(part)[names[phone]]]
-        ratio_class = None if read.ratio_class == "all" else ratio_parts(read.ratio_class)
-        labels, ratio_similar = self.segments(part).phones, ratio_parts(read.ratio_similar)
-        return selection.select(labels, phone, similar, ratio_class, ratio_similar, read.seed)
+    def choice(self, phone: int, drawing: Selection) -> selection.Choice:
+        """The rows of ``table()`` that one phone's classifier learns from."""
+        names = self.training.lexicon.phones
+        similar = [
+            names.index(n) for n in self.similar_phones(drawing.similar_phones)[names[phone]]
+        ]
+        ratios = drawing.ratio_class, drawing.ratio_similar
+        return selection.select(self.table().phones, phone, similar, *ratios, drawing.seed)
 
-    def kernel_gamma(self, part: str = "train") -> float:
-        """``gamma`` as a number."""
-        return self._auto_gamma(part) if self._read.gamma == "auto" else self._read.gamma
-
-    @stage(*SEGMENTAL)
-    def classifiers(self, part: str = "train") -> KernelExpansion | OwnClassifiers:
-        """One classifier per phone."""
-        return self.train_classifiers(range(len(self.phones)), part)
-
-    def train_classifiers(
-        self, phones: Sequence[int], part: str = "train"
-    ) -> KernelExpansion | OwnClassifiers:
-        """Classifiers for some phones only, uncached: the quick way to try a setting."""
-        segments, kind, subsets = self.segments(part), self._read.classifier, None
-        if self._read.ratio_class != "all":
-            subsets = {phone: self.choice(phone, part).rows for phone in phones}
+    def train(
+        self, phones: Sequence[int], drawing: Selection | None, machine: MachineSettings
+    ) -> Classifiers:
+        """One for each of these phones. With no ``drawing``, each learns from every segment."""
+        segments = self.table()
+        subsets = drawing and {phone: self.choice(phone, drawing).rows for phone in phones}
         table = (segments.rows, segments.phones, list(phones))
-        if kind == "svm":
-            gamma, penalty = self.kernel_gamma(part), self._read.penalty
-            return train_svms(*table, gamma=gamma, penalty=penalty, subsets=subsets)
-        if kind == "rvm":
-            return train_rvms(*table, gamma=self.kernel_gamma(part), subsets=subsets)
-        return OwnClassifiers.fit(self._plug_in("classifier"), *table, subsets)
+        if isinstance(machine.classifier, PlugIn):
+            return OwnClassifiers.fit(machine.classifier.value, *table, subsets)
+        gamma = self.gamma(machine.gamma)
+        if machine.classifier == "rvm":
+            return train_rvms(*table, gamma=gamma, subsets=subsets)
+        return train_svms(*table, gamma=gamma, penalty=machine.penalty, subsets=subsets)
 
-    @stage(*SEGMENTAL)
-    def distances(self, split: str = "dev") -> np.ndarray:
-        """(segments, phones): every classifier's distance for ``segments(split)``."""
-        return self.classifiers().distances(self.segments(split).rows)
 
-    @stage(*SEGMENTAL)
-    def sigmoids(self) -> np.ndarray:
-        """(phones, 2): A and B, fitted on the dev speakers."""
-        return fit_sigmoids(self.distances("dev"), self.segments("dev").phones)
-
-    def posteriors(self, split: str = "dev") -> np.ndarray:
-        """(segments, phones) for ``segments(split)``."""
-        return np.exp(log_posteriors(self.distances(split), self.sigmoids()))
-
-    def pool(self, part: str = "train") -> Pool:
-        return Pool(self.scaler(part), self.describer(), self.classifiers(part), self.sigmoids())
-
-    @stage(*SEGMENTAL)
-    def _auto_gamma(self, part: str) -> float:
-        return 1 / max(float(self.segments(part).rows.var(axis=0, dtype=np.float64).sum()), 1e-9)
-
-    def _plug_in(self, parameter: str) -> Any:
-        value = getattr(self._read, parameter)
-        if isinstance(value, PythonObject):
-            return value.value
-        file, _, name = value.rpartition(":")
-        if not Path(file).is_file():
-            raise InputError(f"{parameter}: there is no file {file}.")
-        if name not in (defined := runpy.run_path(file)):
-            raise InputError(f"{parameter}: {file} defines no {name}.")
-        return defined[name]
+train_classifiers = stage("classifiers")(Examples.train)

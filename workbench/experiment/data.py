@@ -1,177 +1,191 @@
-"""The stages that read the corpus: its sets, vocabulary, language model and cepstra.
+"""From the settings to the corpus's sets, pronunciations and language model."""
 
-A ``part`` is ``train``, ``dev``, ``test``, or ``train+dev`` for the models that are refitted.
-"""
-
-from dataclasses import replace
+from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
-
-import numpy as np
+from typing import Any, NamedTuple, TypeVar
 
 from workbench.corpora.check import require_usable
 from workbench.corpora.loading import load_corpus
+from workbench.corpora.problems import measure
 from workbench.corpora.pronunciations import MAX_VOCABULARY, pronounce, spelling_of
 from workbench.corpora.splits import fold_corpus, split_corpus
 from workbench.errors import InputError
-from workbench.experiment.cache import digest
-from workbench.experiment.parameter_types import file_named_by
-from workbench.experiment.recordings import read_cepstra, usual_rate
-from workbench.experiment.stages import Staged, file_digest, note_inputs, stage, untraced
-from workbench.formats.addresses import source_file
+from workbench.experiment.files import FileDigests, InputFile
+from workbench.experiment.keys import sealed
+from workbench.experiment.recordings import Recordings, usual_rate
+from workbench.experiment.stages import stage
 from workbench.formats.arpa import read_arpa
-from workbench.formats.audio import read_audio
-from workbench.formats.spelling import Spelling
-from workbench.hmm.alignment import Transcripts
-from workbench.parallel import parallel_map
 from workbench.records.corpus import Corpus, Splits, Utterance
-from workbench.records.frames import Frames
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
+from workbench.records.speech import HeldOutSet, Speech, TrainingSet
+from workbench.scoring.edits import equivalence
 from workbench.search.language import estimate, uniform
 
+Result = TypeVar("Result")
+
 MAX_PHONES = 300
+SPLITS = ("train", "dev", "test")
 
 
-class DataStages(Staged):
-    @stage(stored=False)
-    def corpus(self) -> Corpus:
-        return load_corpus(self._read.corpus, self._file("lexicon"))
+class Inputs:
+    """What an experiment and its relatives have read, so that each file is read once."""
 
-    @stage(stored=False)
-    def splits(self) -> Splits:
-        """Under cross-validation, this fold's sets. Its held-out speakers are its test set."""
-        corpus, folds, seed = self.corpus(), self._read.folds, self._read.seed
-        note_inputs("fold")
-        if folds:
-            return fold_corpus(corpus, folds, seed)[self._fold or 0]
-        return split_corpus(corpus, seed)
+    def __init__(self) -> None:
+        self.digests = FileDigests()
+        self._results: dict[tuple, Any] = {}
 
-    def utterances(self, part: str) -> tuple[Utterance, ...]:
-        """A set's utterances. Every per-utterance result comes in this order."""
-        note_inputs(f"text:{part}")
-        return self._members(part)
+    def once(self, read: Callable[..., Result], *arguments: Any) -> Result:
+        if (read, arguments) not in self._results:
+            self._results[read, arguments] = read(*arguments)
+        return self._results[read, arguments]
 
-    def recordings(self, part: str) -> list[Utterance]:
-        """The same without their words, so that what reads only these cannot depend on them."""
-        note_inputs(f"audio:{part}")
-        return [replace(utterance, words=()) for utterance in self._members(part)]
+    def file(self, path: Path | None) -> InputFile | None:
+        return self.once(InputFile.at, path, self.digests) if path else None
 
-    def trained_on(self, split: str) -> str:
-        """The part that trained the models which recognise this split."""
-        return "train+dev" if split == "test" and self._read.refit else "train"
 
-    @stage("corpora", "formats")
-    def lexicon(self) -> Lexicon:
-        """The pronunciations of the words that can be trained on, aligned or recognised."""
-        spoken = {word for utterance in self.utterances("train+dev") for word in utterance.words}
-        note_inputs("audio:train+dev")
-        arpa = self._arpa()
-        wanted = spoken.union(arpa.vocabulary if arpa else ())
-        with untraced():
-            corpus, splits = self.corpus(), self.splits()
-        known = pronounce(wanted, self._lexicon_file())
-        require_usable(splits, corpus, known)
-        if arpa and not known.pronunciations.keys() & set(arpa.vocabulary):
-            raise InputError(f"No word of {self._file('language_model')} has a pronunciation.")
-        if arpa or not self._searches_whole_lexicon():
-            known = Lexicon({w: known.pronunciations[w] for w in known.words if w in wanted})
-        if len(known.words) > MAX_VOCABULARY or len(known.phones) > MAX_PHONES:
-            raise InputError(
-                f"The vocabulary has {len(known.words):,} words and {len(known.phones)} phones; the"
-                f" limits are {MAX_VOCABULARY:,} and {MAX_PHONES}. Use less text, fewer phones,"
-                " or an ARPA language_model over the words that matter."
-            )
-        return known
+class DataSettings(NamedTuple):
+    corpus: str
+    lexicon: Path | None
+    arpa: Path | None
+    sample_rate: int | str
+    folds: int
+    seed: int
 
-    @stage("corpora", "formats", stored=False)
-    def spelling(self) -> Spelling:
-        """Respells the words of settings, language models and lists as the lexicon has them."""
-        return spelling_of(self._lexicon_file())
+
+class Data:
+    """A corpus cut into its three sets. Under cross-validation, one fold's."""
+
+    def __init__(self, inputs: Inputs, settings: DataSettings, fold: int) -> None:
+        self._inputs, self._settings, self._fold = inputs, settings, fold
 
     @property
-    def phones(self) -> tuple[str, ...]:
-        """The phones' names, in the order of their numbers."""
-        return self.lexicon().phones
+    def corpus(self) -> Corpus:
+        return self._inputs.once(load_corpus, self._settings.corpus, self._settings.lexicon)
 
-    @stage("search", stored=False)
-    def language_model(self, part: str = "train") -> NGram:
-        if arpa := self._arpa():
-            return arpa
-        sentences = [utterance.words for utterance in self.utterances(part)]
-        whole = self._searches_whole_lexicon()
-        vocabulary = self.lexicon().words if whole else sorted(set().union(*sentences))
-        if self._read.language_model == "uniform":
-            return uniform(vocabulary)
-        return estimate(sentences, vocabulary, self._read.lm_order)
+    @cached_property
+    def splits(self) -> Splits:
+        """A fold's held-out speakers are its test set."""
+        if folds := self._settings.folds:
+            return fold_corpus(self.corpus, folds, self._settings.seed)[self._fold]
+        return split_corpus(self.corpus, self._settings.seed)
 
-    @stage("formats", "frontend")
+    def utterances(self, split: str) -> tuple[Utterance, ...]:
+        if split not in SPLITS:
+            raise InputError(f"There is no set called {split!r}. Use train, dev or test.")
+        return getattr(self.splits, split)
+
+    @property
+    def lexicon_file(self) -> InputFile | None:
+        return self._inputs.file(self.corpus.lexicon)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """The pronunciations of the words that can be trained on, aligned or recognised."""
+        audio = [self._recordings[split].contents for split in SPLITS]
+        found = _checked_lexicon(
+            self.corpus.name, self.splits, audio, self.lexicon_file, self._arpa
+        )
+        return sealed(found)  # by its contents, so that no model depends on the test set
+
+    @cached_property
     def sample_rate(self) -> int:
-        """The rate that nine in ten training recordings reach, so that few have an empty band."""
-        self.lexicon()  # lists every problem of the corpus before any one of them stops the run
-        if self._read.sample_rate != "auto":
-            return self._read.sample_rate // 100 * 100  # so that 10 ms is whole samples
-        return usual_rate(self.recordings("train+dev")) // 100 * 100
+        """In Hz, and such that 10 ms is whole samples."""
+        _ = self.lexicon  # lists every problem of the corpus before any one of them stops the run
+        rate = self._settings.sample_rate
+        if isinstance(rate, str):
+            rate = usual_rate(self._recordings["train"] + self._recordings["dev"])
+        return rate // 100 * 100
 
-    def samples(self, utterance: Utterance) -> np.ndarray:
-        """An utterance's audio at ``sample_rate()``."""
-        return read_audio(utterance.audio, self.sample_rate(), utterance.start, utterance.end)
+    @cached_property
+    def dimensions(self) -> int | None:
+        """Of the corpus's precomputed features, or None for audio."""
+        return measure(self.splits.train[0]).dimensions
 
-    @stage("frontend", "formats", stored=False)
-    def cepstra(self, part: str) -> Frames:
-        """MFCCs before normalisation, or the corpus's own features."""
-        if part == "train+dev":
-            return self.cepstra("train") + self.cepstra("dev")
-        return self._cepstra(part)
+    def speech(self, split: str) -> Speech:
+        """A set's audio and features, without its words."""
+        return self.training_set().speech if split == "train" else self.held_out(split).speech
 
-    @stage("hmm", "search", stored=False)
-    def transcripts(self, part: str) -> Transcripts:
-        return Transcripts(self.lexicon(), [utterance.words for utterance in self.utterances(part)])
+    def recordings(self, split: str) -> Recordings:
+        return self._recordings[split]
 
-    @stage("frontend", "formats")
-    def _cepstra(self, split: str) -> Frames:
-        return read_cepstra(self.recordings(split), self.sample_rate())
+    def training_set(self, *, refit: bool = False) -> TrainingSet:
+        """The training speakers, or with ``refit`` the dev speakers too."""
+        return self._inputs.once(self._training_set, refit)
 
-    @stage("formats", stored=False)
-    def _arpa(self) -> NGram | None:
-        path = self._file("language_model")
-        return read_arpa(path, self.spelling()) if path else None
+    def held_out(self, split: str) -> HeldOutSet:
+        if split not in ("dev", "test"):
+            raise InputError(f"{split!r} is no held-out set. Use dev or test.")
+        return self._inputs.once(self._held_out, split)
 
-    def _searches_whole_lexicon(self) -> bool:
-        """A general dictionary only lends pronunciations, and a task's own is its vocabulary."""
-        file = self._lexicon_file()
-        return file is not None and len(pronounce((), file).words) <= MAX_VOCABULARY
+    def language_model(self, kind: str, order: int, *, refit: bool = False) -> NGram:
+        if self._arpa:
+            return _read_arpa(self._arpa, self.lexicon_file)
+        return _estimate(self.training_set(refit=refit), 0 if kind == "uniform" else order)
 
-    def _lexicon_file(self) -> Path | None:
-        note_inputs("pronunciations:file")
-        with untraced():
-            return self.corpus().lexicon
+    def same_words(self, groups: tuple[str, ...]) -> dict[str, str]:
+        """From groups such as ``O=OH``, each word's stand-in, spelt as the lexicon has them."""
+        spelling = self._inputs.once(spelling_of, self.corpus.lexicon if groups else None)
+        return equivalence(map(spelling, group.split("=")) for group in groups)
 
-    def _file(self, parameter: str) -> Path | None:
-        return file_named_by(parameter, getattr(self._read, parameter))
+    @property
+    def _arpa(self) -> InputFile | None:
+        return self._inputs.file(self._settings.arpa)
 
-    def _members(self, part: str) -> tuple[Utterance, ...]:
-        if not set(part.split("+")) <= {"train", "dev", "test"}:
-            raise InputError(f"There is no set called {part!r}. Use train, dev or test.")
-        with untraced():
-            return sum((getattr(self.splits(), name) for name in part.split("+")), ())
+    @cached_property
+    def _recordings(self) -> dict[str, Recordings]:
+        return {s: Recordings.of(self.utterances(s), self._inputs.digests) for s in SPLITS}
 
-    @stage(stored=False)
-    def _file_digests(self) -> dict[Path, str]:
-        files = list({source_file(utterance.audio) for utterance in self.corpus().utterances})
-        return dict(zip(files, parallel_map(file_digest, files, local=True), strict=True))
+    def _training_set(self, refit: bool) -> TrainingSet:
+        splits = SPLITS[: 1 + refit]
+        words = [u.words for split in splits for u in self.utterances(split)]
+        whole = _is_vocabulary(self.lexicon_file)
+        vocabulary = self.lexicon.words if whole else tuple(sorted(set().union(*words)))
+        first, *others = (self._recordings[split] for split in splits)
+        speech = first.speech(self.sample_rate, *others)
+        return sealed(TrainingSet(speech, words, self.lexicon, vocabulary))
 
-    @stage(stored=False)
-    def _audio_digest(self, part: str) -> str:
-        self.splits()
-        files, sources = self._file_digests(), [source_file(u.audio) for u in self._members(part)]
-        return digest([
-            (u.id, u.speaker, u.start, u.end, files[file], u.audio.name.removeprefix(file.name))
-            for u, file in zip(self._members(part), sources, strict=True)
-        ])  # fmt: skip
+    def _held_out(self, split: str) -> HeldOutSet:
+        references = sealed([utterance.words for utterance in self.utterances(split)])
+        return HeldOutSet(sealed(self._recordings[split].speech(self.sample_rate)), references)
 
-    def _text_digest(self, part: str) -> str:
-        return digest([(u.id, u.speaker, u.words) for u in self._members(part)])
 
-    def _pronunciations_digest(self, _: str) -> str | None:
-        path = self.corpus().lexicon
-        return self._named_file_digest(str(path)) if path else None
+@stage("checking the corpus")
+def _checked_lexicon(
+    name: str, splits: Splits, audio: list[str], file: InputFile | None, arpa: InputFile | None
+) -> Lexicon:
+    """``audio`` holds the digests of the recordings, all of which are read for faults."""
+    sayable = _read_arpa(arpa, file).vocabulary if arpa else ()
+    wanted = {word for u in splits.train + splits.dev for word in u.words}.union(sayable)
+    path = file.path if file else None
+    known = pronounce(wanted, path)
+    require_usable(splits, Corpus(name, (), path), known)
+    if arpa and known.pronunciations.keys().isdisjoint(sayable):
+        raise InputError(f"No word of {arpa.path} has a pronunciation.")
+    if arpa or not _is_vocabulary(file):
+        known = Lexicon({w: known.pronunciations[w] for w in known.words if w in wanted})
+    if len(known.words) > MAX_VOCABULARY or len(known.phones) > MAX_PHONES:
+        raise InputError(
+            f"The vocabulary has {len(known.words):,} words and {len(known.phones)} phones; the"
+            f" limits are {MAX_VOCABULARY:,} and {MAX_PHONES}. Use less text, fewer phones,"
+            " or an ARPA language_model over the words that matter."
+        )
+    return known
+
+
+def _is_vocabulary(file: InputFile | None) -> bool:
+    """A general dictionary only lends pronunciations, and a task's own is its vocabulary."""
+    return file is not None and len(pronounce((), file.path).words) <= MAX_VOCABULARY
+
+
+@stage("language model", stored=False)
+def _read_arpa(arpa: InputFile, lexicon: InputFile | None) -> NGram:
+    return read_arpa(arpa.path, spelling_of(lexicon.path if lexicon else None))
+
+
+@stage("language model", stored=False)
+def _estimate(training: TrainingSet, order: int) -> NGram:
+    if not order:
+        return uniform(training.vocabulary)
+    return estimate(training.words, training.vocabulary, order)

@@ -1,6 +1,7 @@
-"""The stages that train the first pass discriminatively."""
+"""The stages that refine a maximum-likelihood first pass discriminatively."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,129 +18,145 @@ from workbench.discriminative.training import (
     replay,
     train,
 )
-from workbench.experiment.acoustic import HMM, System
-from workbench.experiment.decoding import TUNING_N, DecodingStages
-from workbench.experiment.stages import stage
-from workbench.hmm.first_pass import SEARCH_WEIGHTS, Search
+from workbench.experiment.acoustic import TrainedAcoustics, transcripts_of
+from workbench.experiment.evaluation import score_words
+from workbench.experiment.first_pass import Alternatives, TrainedFirstPass, tuning_lists
+from workbench.experiment.stages import stage, uncached
+from workbench.hmm.first_pass import Search
 from workbench.parallel import parallel_map
 from workbench.records.frames import Frames
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import Lattice
-from workbench.scoring.wer import score
+from workbench.records.speech import FIRST_PASS, HeldOutSet, TrainingSet
 from workbench.search.language import estimate
-from workbench.segmental.decision import Rule
-
-DISCRIMINATIVE = (*HMM, "discriminative", "segmental", "scoring")
+from workbench.segmental.combination import Scores, fit_first_pass
 
 
-class DiscriminativeStages(DecodingStages):
-    """Refines the maximum-likelihood system by ``criterion``."""
+class LatticeSettings(NamedTuple):
+    criterion: str
+    criterion_scale: float
+    boost: float
+    ebw_e: float
+    tau: float
 
-    def system(self, part: str = "train") -> System:
-        return self.ml_system(part) if self._read.criterion == "ml" else self._refined(part)
 
-    def ml_system(self, part: str = "train") -> System:
-        """The system that discriminative training starts from."""
-        return super().system(part)
-
-    @stage(*DISCRIMINATIVE)
-    def discriminative_training(self) -> Training:
-        """Every pass on the training set, with its objectives and dev errors."""
-        start, passes = self.ml_system().acoustics.model, self._read.criterion_passes
-        passes *= self._read.criterion != "ml"
-        return train(start, self._course("train"), self._try_on_dev, passes)
-
-    @stage(*DISCRIMINATIVE, stored=False)
-    def aligned_training_set(self, part: str = "train") -> tuple[Frames, list[Hypothesis]]:
-        """The frames and alignments of the training utterances that have an alignment."""
-        system = self.ml_system(part)
-        frames, found = self._frames_for(system, part), system.aligned.utterances
-        aligned = {i: own for i, own in enumerate(found) if own is not None}
-        return frames.take(list(aligned)), list(aligned.values())
-
-    @stage(*DISCRIMINATIVE)
-    def phone_lattices(self, part: str = "train") -> list[Lattice]:
-        """The denominator lattices of ``aligned_training_set``."""
-        frames, references = self.aligned_training_set(part)
-        unigram = Unigram.estimate(self.lexicon(), references)
-        return phone_lattices(self.ml_system(part).acoustics.model, unigram, frames, references)
-
-    @stage(*DISCRIMINATIVE, stored=False)
-    def lattice_batches(self, part: str = "train") -> list[Batch]:
-        frames, references = self.aligned_training_set(part)
-        tying = self.ml_system(part).acoustics.model.tying
-        return batches(tying, frames, self.phone_lattices(part), references)
-
-    def unigram_search(self, part: str = "train") -> Search:
-        """A weak language model leaves more rivals to learn from."""
-        sentences = [reference.words for reference in self.aligned_training_set(part)[1]]
-        unigram = estimate(sentences, sorted(set().union(*sentences)), 1)
-        return Search(self.lexicon(), unigram, BEAMS)
-
-    @stage(*DISCRIMINATIVE)
-    def contests(self, part: str = "train") -> list[list[Hypothesis]]:
-        """For MCE, each reference of ``aligned_training_set``, then its best wrong strings."""
-        (frames, references), search = self.aligned_training_set(part), self.unigram_search(part)
-        lattices = search.lattices(self.ml_system(part).acoustics.model, frames)
-        jobs = zip(references, lattices, strict=True)
-        return parallel_map(lambda job: mce.competitors(*job, search.language_model), jobs)
-
-    @stage(*DISCRIMINATIVE, stored=False)
-    def contest_groups(self, part: str = "train") -> list[Strings]:
-        frames, tying = (
-            self.aligned_training_set(part)[0],
-            self.ml_system(part).acoustics.model.tying,
-        )
-        return mce.grouped(tying, frames, self.contests(part), self._read.seed)
+class MceSettings(NamedTuple):
+    criterion_scale: float
+    mce_alpha: float
+    mce_eta: float
+    mce_optimiser: str
+    mce_step: float
+    seed: int
 
     @property
-    def mce_loss(self) -> mce.Loss:
-        return mce.Loss(self._read.criterion_scale, self._read.mce_alpha, self._read.mce_eta)
+    def loss(self) -> mce.Loss:
+        return mce.Loss(self.criterion_scale, self.mce_alpha, self.mce_eta)
 
-    @stage(*DISCRIMINATIVE)
-    def _refined(self, part: str) -> System:
-        system, training = self.ml_system(part), self.discriminative_training()
-        if not training.kept:
-            return system
-        start, model = system.acoustics.model, training.model
-        if part != "train":  # dev is among these speakers, so it must not choose again
-            model = replay(start, self._course(part), training.choices)
-        aligned = self.transcripts(part).align(
-            model, self._frames_for(system, part), misfits=system.aligned.misfits
-        )
-        adapter = start if system.acoustics.unadapted else None
-        acoustics = replace(system.acoustics, model=model, adapter=adapter)
-        return replace(system, acoustics=acoustics, aligned=aligned)
 
-    def _frames_for(self, system: System, part: str) -> Frames:
-        return system.adapted_frames or system.acoustics.frames(self.cepstra(part))
+@dataclass(frozen=True, eq=False)
+class StartingPoint:
+    """A maximum-likelihood model and its training set, and the rivals that it finds there."""
 
-    def _course(self, part: str) -> Criterion:
-        read = self._read
-        if read.criterion != "mce":
-            settings = (read.criterion, read.criterion_scale, read.boost, read.ebw_e, read.tau)
-            return LatticeCriterion(self.lattice_batches(part), *settings)
-        groups, loss = self.contest_groups(part), self.mce_loss
-        job = (self.ml_system(part).acoustics.model, groups, loss, read.mce_step)
-        models = mce.gpd(*job, read.seed) if read.mce_optimiser == "gpd" else mce.quickprop(*job)
-        return ErrorCriterion(groups, loss, models)
+    training: TrainingSet
+    trained: TrainedAcoustics
 
-    @stage(*HMM, stored=False)
-    def _dev_frames(self) -> Frames:
-        acoustics, cepstra = self.ml_system().acoustics, self.cepstra("dev")
-        if acoustics.unadapted is None:
-            return acoustics.frames(cepstra)
-        return self.search().recognise(acoustics, cepstra).frames
+    @property
+    def model(self) -> mce.Model:
+        return self.trained.acoustics.model
 
-    def _try_on_dev(self, model: mce.Model) -> Trial:
-        """Recognise the dev set just as the first pass would, with weights tuned for this model."""
-        frames, rule = self._dev_frames(), Rule(TUNING_N, self.same_words, False)
-        lattices, utterances = self.search().lattices(model, frames), self.utterances("dev")
-        lists = rule.lists(lattices, SEARCH_WEIGHTS)
-        weights = self.tune_first_pass(lists, "dev")
-        best = rule.on_lattices(lattices, [weights.of_arcs(own) for own in lattices])
-        heard = {u.id: decision.words for u, decision in zip(utterances, best, strict=True)}
-        strings = Strings(model.tying, frames, lists)
+    def frames(self) -> Frames:
+        heard = self.training.heard_as(self.trained.stream(self.training.speech))
+        return heard.speech.frames(FIRST_PASS)
+
+    @stage("references", stored=False)
+    def references(self) -> tuple[Frames, list[Hypothesis]]:
+        """The frames and alignments of the training utterances that have an alignment."""
+        aligned = {i: path for i, path in enumerate(self.trained.aligned.utterances) if path}
+        return self.frames().take(list(aligned)), list(aligned.values())
+
+    @stage("denominator lattices")
+    def lattices(self) -> list[Lattice]:
+        """A phone lattice for each of the ``references``."""
+        frames, references = self.references()
+        unigram = Unigram.estimate(self.training.lexicon, references)
+        return phone_lattices(self.model, unigram, frames, references)
+
+    @stage("marking lattices", stored=False)
+    def batches(self) -> list[Batch]:
+        frames, references = self.references()
+        return batches(self.model.tying, frames, self.lattices(), references)
+
+    def unigram_search(self) -> Search:
+        """A weak language model leaves more rivals to learn from."""
+        sentences = [reference.words for reference in self.references()[1]]
+        unigram = estimate(sentences, sorted(set().union(*sentences)), 1)
+        return Search(self.training.lexicon, unigram, BEAMS)
+
+    @stage("competitors")
+    def competitors(self) -> list[list[Hypothesis]]:
+        """For MCE, each of the ``references`` and then its best wrong strings."""
+        (frames, references), search = self.references(), self.unigram_search()
+        jobs = zip(references, search.lattices(self.model, frames), strict=True)
+        return parallel_map(lambda job: mce.competitors(*job, search.language_model), jobs)
+
+    @stage("grouping competitors", stored=False)
+    def competitor_groups(self, seed: int) -> list[Strings]:
+        return mce.grouped(self.model.tying, self.references()[0], self.competitors(), seed)
+
+    def criterion(self, settings: LatticeSettings | MceSettings) -> Criterion:
+        if isinstance(settings, LatticeSettings):
+            return LatticeCriterion(self.batches(), *settings)
+        groups = self.competitor_groups(settings.seed)
+        job = (self.model, groups, settings.loss, settings.mce_step)
+        by_gpd = settings.mce_optimiser == "gpd"
+        models = mce.gpd(*job, settings.seed) if by_gpd else mce.quickprop(*job)
+        return ErrorCriterion(groups, settings.loss, models)
+
+
+@stage("discriminative training")
+def train_discriminatively(
+    start: StartingPoint,
+    settings: LatticeSettings | MceSettings,
+    passes: int,
+    *,
+    search: Search,
+    dev: HeldOutSet,
+    same: dict[str, str],
+    usual_scale: float,
+) -> Training:
+    """Every pass, each judged by recognising the dev set with weights tuned for its model."""
+    acoustics = start.trained.acoustics
+    if acoustics.unadapted is None:
+        frames = acoustics.frames(dev.speech.frames("mfcc"))
+    else:
+        frames = TrainedFirstPass(search, acoustics).decode(dev.speech).speech.frames(FIRST_PASS)
+
+    @uncached()
+    def try_on_dev(model: mce.Model) -> Trial:
+        alternatives = Alternatives(dev.speech, search.lattices(model, frames))
+        lists, errors = tuning_lists(alternatives, dev.references, same)
+        weights = fit_first_pass(Scores.of_lists(lists), errors, usual_scale)
+        heard = [best.words for best in alternatives.best(weights, same, consensus=False)]
         words = np.array([len(string.words) for entries in lists for string in entries])
-        errors = self.count_errors(lists, "dev")
-        return Trial(score(utterances, heard, rule.same), strings, errors, words, weights)
+        strings = Strings(model.tying, frames, lists)
+        return Trial(score_words(dev, heard, same), strings, errors, words, weights)
+
+    return train(start.model, start.criterion(settings), try_on_dev, passes)
+
+
+@stage("refined model")
+def refined(
+    start: StartingPoint, settings: LatticeSettings | MceSettings, chosen: Training, *, again: bool
+) -> TrainedAcoustics:
+    """The model that dev kept. ``again`` makes its choices on a training set that holds dev."""
+    trained = start.trained
+    if not chosen.kept:
+        return trained
+    model = (
+        replay(start.model, start.criterion(settings), chosen.choices) if again else chosen.model
+    )
+    transcripts = transcripts_of(start.training.lexicon, start.training.words)
+    aligned = transcripts.align(model, start.frames(), misfits=trained.aligned.misfits)
+    adapter = start.model if trained.acoustics.unadapted else None
+    acoustics = replace(trained.acoustics, model=model, adapter=adapter)
+    return replace(trained, acoustics=acoustics, aligned=aligned)

@@ -1,139 +1,234 @@
-"""The experiment: settings, and everything that follows from them, computed when asked for."""
+"""The experiment: settings, and everything that follows from them, computed when asked for.
 
-from collections.abc import Sequence
+    corpus -> speech -> first pass -> alignments, lattices -> scorers -> weights -> words -> score
+
+``recogniser``, ``decisions`` and ``score`` are that whole way. The rest shows steps along it.
+"""
+
+from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from workbench.discriminative.training import Training
+from workbench.errors import InputError
+from workbench.experiment import evaluation
+from workbench.experiment.classifiers import Classifiers
+from workbench.experiment.data import Data, DataSettings, Inputs
+from workbench.experiment.first_pass_builder import FirstPassBuilder
+from workbench.experiment.notes import notes_on
 from workbench.experiment.parameters import Parameters
-from workbench.experiment.second_pass import SecondPassStages
-from workbench.experiment.stages import Memory
+from workbench.experiment.recogniser import Recogniser
+from workbench.experiment.second_pass_builder import SecondPassBuilder
+from workbench.hmm.embedded import Round
 from workbench.records.corpus import Utterance, Words
-from workbench.scoring.wer import Score, score
-from workbench.segmental.pool import FEWEST_HELD_OUT
+from workbench.records.lexicon import Lexicon
+from workbench.scoring.wer import Score
+from workbench.segmental.combination import Combination
+from workbench.segmental.decision import Decision, Rule
+from workbench.segmental.features import Segments
+from workbench.segmental.pool import Pool, log_posteriors
 
 
-class Experiment(SecondPassStages):
+class Experiment:
     """A hybrid recogniser's training and evaluation, as lazy, cached stages.
 
+    Files are read once, so make a new experiment after editing them. Results are read-only.
+
+    Parameters
+    ----------
+    **parameters
+        Any of the settings that ``workbench parameters`` lists.
+
+    Attributes
+    ----------
+    parameters : Parameters
+    data : Data
+        The corpus, its three sets, and their speech.
+    first_pass : FirstPassBuilder
+        The acoustic models, alignments, lattices and N-best lists.
+    second_pass : SecondPassBuilder
+        The training examples, scorers and list scores.
+
+    Examples
+    --------
     >>> experiment = Experiment(corpus="demo", gamma=0.01)
     >>> print(experiment.score("hybrid", "dev"))  # doctest: +SKIP
     >>> print(experiment.replace(penalty=1).score("hybrid", "dev"))  # doctest: +SKIP
-
-    Files are read once. Make a new experiment after editing them.
     """
 
     def __init__(self, **parameters: Any) -> None:
-        super().__init__(Parameters.of(parameters), Memory(), None)
+        self.parameters = Parameters.of(parameters)
+        self._inputs = Inputs()
+        self._fold: int | None = None
+
+    def recogniser(self, system: str = "hybrid", split: str = "test") -> Recogniser:
+        """One of the ``systems``, trained to recognise the ``dev`` or the ``test`` set."""
+        if system not in self.systems[:3] or split not in ("dev", "test"):
+            raise InputError(f"Choose among {', '.join(self.systems)}, on dev or test.")
+        settings, data = self.parameters, self.data
+        first_pass, weights = self.first_pass.build(split), self.first_pass.weights()
+        rule = Rule(1, self.first_pass.same_words, settings.consensus)
+        second_pass = None
+        if system != "hmm":
+            rule = replace(rule, n_best=settings.n_best)
+            second_pass = self.second_pass.build(split, alone=system != "hybrid")
+        fold = f"These are the models of one of {settings.folds} folds, which saw part of the data."
+        notes = (fold,) if settings.folds else ()
+        passes = first_pass, weights, rule, second_pass
+        return Recogniser(data.sample_rate, data.dimensions, self.phones, *passes, notes)
+
+    def decisions(self, system: str, split: str = "test") -> list[Decision]:
+        """What a system makes of each of ``utterances(split)``: words, times and confidences."""
+        speech = self.first_pass.speech(split)
+        if system == "oracle":
+            return self.first_pass.n_best(split).oracle(self.data.held_out(split).references)
+        if self.parameters.tune_on_test:
+            return self._decisions_tuned_on_others(system)
+        return [heard.hybrid for heard in self.recogniser(system, split).recognise(speech)]
+
+    def score(self, system: str, split: str = "test") -> Score:
+        """A system's word errors, over all folds. Choose settings by ``dev``, and ``test`` last."""
+        scores = []
+        for fold in self.folds():
+            heard = [decision.words for decision in fold.decisions(system, split)]
+            same = fold.first_pass.same_words
+            scores.append(evaluation.score_words(fold.data.held_out(split), heard, same))
+        return evaluation.pooled(scores)
+
+    def hypotheses(self, system: str, split: str = "test") -> dict[str, Words]:
+        """A system's words by utterance id, over all folds."""
+        return {
+            utterance.id: decision.words
+            for fold in self.folds()
+            for utterance, decision in zip(
+                fold.utterances(split), fold.decisions(system, split), strict=True
+            )
+        }
+
+    def notes(self) -> list[str]:
+        """What a reader of the results should know."""
+        return notes_on([fold.second_pass for fold in self.folds()])
+
+    def replace(self, **changes: Any) -> "Experiment":
+        """The same with other settings. Whatever they leave unchanged is shared."""
+        return self._relative(Parameters.of(dict(self.parameters) | changes), self._fold)
+
+    def folds(self) -> list["Experiment"]:
+        """Each fold of a cross-validation, or this experiment alone.
+
+        Scores and hypotheses pool the folds. Everything else shows the first fold.
+        """
+        if not self.parameters.folds or self._fold is not None:
+            return [self]
+        return [self._relative(self.parameters, fold) for fold in range(self.parameters.folds)]
+
+    @property
+    def data(self) -> Data:
+        settings = self.parameters
+        files = settings.file("lexicon"), settings.file("language_model")
+        source = DataSettings(
+            settings.corpus, *files, settings.sample_rate, settings.folds, settings.seed
+        )
+        return self._inputs.once(Data, self._inputs, source, self._fold or 0)
+
+    @property
+    def first_pass(self) -> FirstPassBuilder:
+        return FirstPassBuilder(self.parameters, self.data, self._inputs)
+
+    @property
+    def second_pass(self) -> SecondPassBuilder:
+        return SecondPassBuilder(self.parameters, self.first_pass)
+
+    @property
+    def systems(self) -> tuple[str, str, str, str]:
+        """The names of the first pass, the classifiers alone, the hybrid, and the lists' best."""
+        kind = self.parameters.classifier
+        return "hmm", kind if kind in ("svm", "rvm") else "custom", "hybrid", "oracle"
+
+    @property
+    def phones(self) -> tuple[str, ...]:
+        """The phones' names, in the order of their numbers."""
+        return self.data.lexicon.phones
+
+    def lexicon(self) -> Lexicon:
+        """The pronunciations of the words that can be trained on, aligned or recognised."""
+        return self.data.lexicon
+
+    def utterances(self, split: str) -> tuple[Utterance, ...]:
+        """Of ``train``, ``dev`` or ``test``. Every per-utterance result comes in this order."""
+        return self.data.utterances(split)
+
+    def embedded_rounds(self) -> list[Round]:
+        """Each round of an MLP's embedded training: its network, alignments and changes."""
+        return self.first_pass.embedded_rounds()
+
+    def discriminative_training(self) -> Training:
+        """Every pass under ``criterion``, with its objectives and dev errors, and the one kept."""
+        return self.first_pass.discriminative_training()
+
+    def segments(self, split: str = "train") -> Segments:
+        """The aligned phones of ``train`` or ``dev``, with ``rows`` (segments, features)."""
+        return self.second_pass.segments(split).table()
+
+    def similar_phones(self) -> dict[str, tuple[str, ...]]:
+        """For each phone, the ones from which ``ratio_similar`` draws its near negatives."""
+        return self.second_pass.examples().similar_phones(self.parameters.similar_phones)
+
+    def classifiers(self) -> Classifiers:
+        """One per phone. Their ``distances(rows)`` has the shape (segments, phones)."""
+        return self.second_pass.classifiers()
+
+    def distances(self, split: str = "dev") -> np.ndarray:
+        """Every classifier's distance for ``segments(split)``, shape (segments, phones)."""
+        return self.second_pass.segments(split).distances(self.classifiers())
+
+    def sigmoids(self) -> np.ndarray:
+        """A and B of each phone's ``1 / (1 + exp(A d + B))``, fitted on dev; shape (phones, 2)."""
+        return self.second_pass.segments("dev").sigmoids(self.classifiers())
+
+    def posteriors(self, split: str = "dev") -> np.ndarray:
+        """P(phone | segment) for ``segments(split)``, shape (segments, phones)."""
+        return np.exp(log_posteriors(self.distances(split), self.sigmoids()))
+
+    def pool(self) -> Pool:
+        """The scaler, segment features, classifiers and sigmoids as one model."""
+        return self.second_pass.pool()
+
+    def combination(self, system: str = "hybrid") -> Combination:
+        """A system's weights, tuned on the dev set except where a setting fixes them."""
+        if system == "hmm":
+            return Combination(self.first_pass.weights()._asdict())
+        return self.second_pass.combination(alone=system != "hybrid")
 
     def __repr__(self) -> str:
         defaults = Parameters()
         changed = [f"{n}={v!r}" for n, v in self.parameters if v != getattr(defaults, n)]
         return f"Experiment({', '.join(changed)})"
 
-    def replace(self, **changes: Any) -> "Experiment":
-        """The same with other settings. Whatever they leave unchanged is shared."""
-        return self._sibling(Parameters.of(dict(self.parameters) | changes), self._fold)
-
-    def folds(self) -> list["Experiment"]:
-        """Each fold of a cross-validation, or this experiment alone.
-
-        Scores and hypotheses pool the folds. Every other stage shows the first fold.
-        """
-        if not self.parameters.folds or self._fold is not None:
-            return [self]
-        return [self._sibling(self.parameters, fold) for fold in range(self.parameters.folds)]
-
-    def hypotheses(self, system: str, split: str = "test") -> dict[str, Words]:
-        """A system's words by utterance id."""
-        return {
-            utterance.id: decision.words
-            for fold in self.folds()
-            for utterance, decision in zip(
-                fold.recordings(split), fold.decisions(system, split), strict=True
+    def _decisions_tuned_on_others(self, system: str) -> list[Decision]:
+        recogniser, alternatives = self.recogniser(system), self.first_pass.alternatives("test")
+        speakers = alternatives.speech.frames("mfcc").speakers
+        if not speakers.any():
+            raise InputError("tune_on_test needs at least two test speakers.")
+        decisions: dict[int, Decision] = {}
+        for speaker in np.unique(speakers):
+            others, places = (
+                np.flatnonzero(speakers != speaker),
+                np.flatnonzero(speakers == speaker),
             )
-        }
-
-    def references(self, split: str = "test") -> list[Utterance]:
-        """The utterances that ``score`` counts, in its order."""
-        return [utterance for fold in self.folds() for utterance in fold.utterances(split)]
-
-    def score(self, system: str, split: str = "test") -> Score:
-        """A system's word errors. Choose settings by ``dev``, and look at ``test`` last."""
-        same = self.same_words
-        return _pooled(
-            [score(f.utterances(split), f.hypotheses(system, split), same) for f in self.folds()]
-        )
-
-    @property
-    def seconds(self) -> dict[str, float]:
-        """Time that this experiment and its relatives have spent in each stage."""
-        return dict(self._memory.seconds)
-
-    def notes(self) -> list[str]:
-        """What a reader of the results should know."""
-        settings = self.parameters
-        notes = [*self.corpus().notes, *(n for fold in self.folds() for n in fold.splits().notes)]
-        if settings.folds:
-            notes.append(f"Test figures pool {settings.folds} folds of held-out training speakers.")
-        if settings.tune_on_test:
-            notes.append("Weights were tuned on the test set, leaving out each speaker in turn.")
-        elif not self.has_lists("dev"):
-            notes.append("There are no dev lists, so the weights are untuned defaults.")
-        first = self.folds()[0]
-        notes += first.import_notes()
-        if misfits := sorted({id for fold in self.folds() for id in fold._misfits()}):
-            notes.append(
-                f"{len(misfits)} utterance(s) do not fit their transcripts, and were left out of"
-                f" training: {', '.join(misfits)}."
-            )
-        if narrow := [id for fold in self.folds() for id in fold.narrow_band("test")]:
-            notes.append(f"{len(narrow)} test utterance(s) are narrow-band: {_some(narrow)}.")
-        return list(dict.fromkeys(notes + first._training_notes()))
-
-    def _misfits(self) -> list[str]:
-        return [self.utterances(s)[i].id for s in ("train", "dev") for i in self.aligned(s).misfits]
-
-    def _training_notes(self) -> list[str]:
-        notes, names, misfits = [], self.phones, set(self._misfits())
-        for split in ("train", "dev"):
-            pairs = zip(self.utterances(split), self.alignments(split), strict=True)
-            if failed := [
-                utterance.id
-                for utterance, found in pairs
-                if found is None and utterance.id not in misfits
-            ]:
-                notes.append(
-                    f"{len(failed)} {split} utterance(s) have no alignment: {_some(failed)}."
+            weights, combination = self.second_pass.tuned_on_test(others, alone=system != "hybrid")
+            tuned = replace(recogniser, weights=weights)
+            if second_pass := recogniser.second_pass:
+                tuned = replace(
+                    recogniser, second_pass=replace(second_pass, combination=combination)
                 )
-        counts = {split: self._phone_counts(split) for split in ("train", "dev")}
-        if rare := [f"{n} ({c})" for n, c in zip(names, counts["train"], strict=True) if c < 5]:
-            notes.append(f"Phones with under 5 training segments: {', '.join(rare)}.")
-        if few := [n for n, c in zip(names, counts["dev"], strict=True) if c < FEWEST_HELD_OUT]:
-            notes.append(f"Phones that borrow the pooled sigmoid: {' '.join(few)}.")
-        if self.parameters.ratio_class != "all":
-            short = ((name, self.choice(phone).shortfall) for phone, name in enumerate(names))
-            notes += [f"{name} {shortfall}." for name, shortfall in short if shortfall]
-        return notes
+            heard = tuned.decide(alternatives.take(places.tolist()))
+            decisions.update(zip(places.tolist(), (each.hybrid for each in heard), strict=True))
+        return [decisions[place] for place in sorted(decisions)]
 
-    def _phone_counts(self, split: str) -> np.ndarray:
-        phones = [found.phones for found in self.alignments(split) if found is not None]
-        return np.bincount(np.concatenate(phones), minlength=len(self.phones))
-
-    def _sibling(self, parameters: Parameters, fold: int | None) -> "Experiment":
-        sibling = object.__new__(type(self))
-        SecondPassStages.__init__(sibling, parameters, self._memory, fold)
-        return sibling
-
-
-def _pooled(scores: Sequence[Score]) -> Score:
-    return Score(
-        sum((own.ids for own in scores), ()),
-        sum((own.speakers for own in scores), ()),
-        np.concatenate([own.words for own in scores]),
-        np.concatenate([own.counts for own in scores]),
-    )
-
-
-def _some(ids: Sequence[str]) -> str:
-    return ", ".join(ids[:10]) + (" and more" if ids[10:] else "")
+    def _relative(self, parameters: Parameters, fold: int | None) -> "Experiment":
+        relative = copy(self)
+        relative.parameters, relative._fold = parameters, fold
+        return relative

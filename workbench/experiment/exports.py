@@ -4,6 +4,7 @@ import filecmp
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
@@ -23,6 +24,8 @@ from workbench.records.hypothesis import FRAME_SECONDS, Interval
 from workbench.segmental.decision import Decision
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from workbench.experiment.experiment import Experiment
 
 Heard = Sequence[tuple[Utterance, Decision]]
@@ -39,38 +42,43 @@ def export(
     if kind == "libsvm":
         _write_segments(experiment, folder)
     elif kind == "slf":
-        if split == "train" or not experiment.has_lattices(split):
-            raise InputError(f"This run has no lattices for its {split} set.")
         for fold in folds:
-            for u, own in zip(fold.recordings(split), fold.decoded(split).lattices, strict=True):
-                write_slf(folder / f"{u.id}.slf", own, fold.phones, u.id)
+            found = fold.first_pass.alternatives(split) if split != "train" else None
+            if not found or not found.lattices:
+                raise InputError(f"This run has no lattices for its {split} set.")
+            for u, lattice in zip(fold.utterances(split), found.lattices, strict=True):
+                write_slf(folder / f"{u.id}.slf", lattice, fold.phones, u.id)
     elif kind == "trn":
         write_reference(folder / "reference.trn", experiment, split)
         write_trn(folder / f"{system}.trn", experiment.hypotheses(system, split))
     else:
-        heard = [pair for fold in folds for pair in _heard(fold, system, split)]
-        write_times(heard, experiment.phones, kind, folder)
+        phones = tuple(dict.fromkeys(name for fold in folds for name in fold.phones))
+        heard = [pair for fold in folds for pair in _heard(fold, system, split, phones)]
+        write_times(heard, phones, kind, folder)
 
 
 def write_reference(path: Path, experiment: "Experiment", split: str = "test") -> None:
     """Write a trn file against which ``workbench score`` counts as the experiment does."""
     vocabulary = {word for fold in experiment.folds() for word in fold.lexicon().words}
-    if experiment.imports_lists:
-        vocabulary.update(*(fold.list_words(split) for fold in experiment.folds()))
-    said = {utterance.id: utterance.words for utterance in experiment.references(split)}
-    write_trn(path, said, vocabulary, experiment.same_words)
+    first_pass = experiment.first_pass
+    if first_pass.is_imported and split in first_pass.splits:
+        given = first_pass.alternatives(split)
+        vocabulary.update(*(lattice.words for lattice in given.lattices or ()))
+        vocabulary.update(*(entry.words for entries in given.lists or () for entry in entries))
+    said = {u.id: u.words for fold in experiment.folds() for u in fold.utterances(split)}
+    write_trn(path, said, vocabulary, first_pass.same_words)
 
 
 def write_times(heard: Heard, phones: tuple[str, ...], kind: str, folder: Path) -> None:
     """Write ``words.ctm`` and ``phones.ctm``, or a ``textgrid`` for each utterance."""
     if kind == "ctm":
-        write_ctm(folder / "words.ctm", {u.id: word_rows(own) for u, own in heard})
+        write_ctm(folder / "words.ctm", {u.id: word_rows(decision) for u, decision in heard})
         write_ctm(folder / "phones.ctm", {u.id: d.best.phone_intervals(phones) for u, d in heard})
         return
-    for utterance, own in heard:
-        tiers = {"words": word_times(own), "phones": own.best.phone_intervals(phones)}
-        if isinstance(own.best, Alignment):
-            fits = zip(tiers["words"], own.best.word_fits, strict=True)
+    for utterance, decision in heard:
+        tiers = {"words": word_times(decision), "phones": decision.best.phone_intervals(phones)}
+        if isinstance(decision.best, Alignment):
+            fits = zip(tiers["words"], decision.best.word_fits, strict=True)
             tiers["fit"] = [word._replace(label=f"{fit:.2f}") for word, fit in fits]
         seconds = max(measure(utterance).seconds, FRAME_SECONDS)
         write_textgrid(folder / f"{utterance.id}.TextGrid", tiers, seconds, utterance.start)
@@ -118,12 +126,23 @@ def adding_to(folder: Path, overwrite: bool) -> Iterator[Path]:
             draft.replace(place)
 
 
-def _heard(experiment: "Experiment", system: str, split: str) -> Heard:
-    utterances = experiment.recordings(split)
-    if split != "train":
-        return list(zip(utterances, experiment.decisions(system, split), strict=True))
-    aligned = zip(utterances, experiment.alignments(split), strict=True)
-    return [(utterance, Decision(own.words, own)) for utterance, own in aligned if own]
+def _heard(experiment: "Experiment", system: str, split: str, phones: tuple[str, ...]) -> Heard:
+    """With phones numbered as in ``phones``, since each fold has a phone set of its decision."""
+    if split == "train":
+        paths = experiment.first_pass.aligned(split)[1].utterances
+        decisions = [Decision(path.words, path) if path else None for path in paths]
+    else:
+        decisions = list(experiment.decisions(system, split))
+    numbers, heard = np.array([phones.index(name) for name in experiment.phones]), []
+    for utterance, decision in zip(experiment.utterances(split), decisions, strict=True):
+        if decision:
+            segments = np.column_stack(
+                [numbers[decision.best.phones], decision.best.segments[:, 1:]]
+            )
+            heard.append(
+                (utterance, replace(decision, best=replace(decision.best, segments=segments)))
+            )
+    return heard
 
 
 def _write_segments(experiment: "Experiment", folder: Path) -> None:
@@ -134,3 +153,25 @@ def _write_segments(experiment: "Experiment", folder: Path) -> None:
         dump_svmlight_file(segments.rows, segments.phones, path, zero_based=False)
     names = "".join(f"{number} {name}\n" for number, name in enumerate(experiment.phones))
     (folder / "phones.txt").write_bytes(names.encode())
+
+
+def dev_segments(experiment: "Experiment") -> "pd.DataFrame":
+    """Each aligned dev segment, as its own phone's classifier sees it and then as all do."""
+    import pandas as pd
+
+    segments, utterances = experiment.segments("dev"), experiment.utterances("dev")
+    distances, posteriors = experiment.distances("dev"), experiment.posteriors("dev")
+    names, truth = np.array(experiment.phones), (np.arange(len(segments)), segments.phones)
+    columns = {
+        "utterance": [utterances[i].id for i in segments.utterances],
+        "speaker": [utterances[i].speaker for i in segments.utterances],
+        "start": segments.starts * FRAME_SECONDS,
+        "end": segments.ends * FRAME_SECONDS,
+        "phone": names[segments.phones],
+        "distance": distances[truth],
+        "posterior": posteriors[truth],
+        "predicted": names[posteriors.argmax(axis=1)],
+        **{f"distance_{name}": column for name, column in zip(names, distances.T, strict=True)},
+        **{f"posterior_{name}": column for name, column in zip(names, posteriors.T, strict=True)},
+    }
+    return pd.DataFrame(columns).round(6)

@@ -1,29 +1,38 @@
-"""The stages that take alignments, N-best lists and lattices from another recogniser."""
+"""Another recogniser's alignments, N-best lists and lattices, as a first pass."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
-from workbench.corpora.pronunciations import respell
+from workbench.corpora.pronunciations import respell, spelling_of
 from workbench.errors import InputError
-from workbench.experiment.data import DataStages
+from workbench.experiment.acoustic import TrainedAcoustics, model_input
+from workbench.experiment.data import SPLITS, Data
+from workbench.experiment.files import InputFile
+from workbench.experiment.first_pass import Alternatives, align_held_out
+from workbench.experiment.keys import sealed
 from workbench.experiment.stages import stage
 from workbench.formats.alignments import read_alignments
-from workbench.formats.labels import phone_number
 from workbench.formats.nbest import ListEntry, read_n_best
+from workbench.formats.phone_times import phone_segments, require_within
 from workbench.formats.slf import read_slf, slf_files
+from workbench.formats.spelling import Spelling
+from workbench.frontend.normalise import SpeakerNormaliser
 from workbench.hmm.alignment import Aligned, Transcripts
-from workbench.hmm.timing import untimed_words
+from workbench.hmm.first_pass import Search
+from workbench.hmm.timing import is_untimed, timed_lattice, timed_list, untimed_words
 from workbench.records.corpus import Utterance, Words
-from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis, Interval
+from workbench.records.hypothesis import Hypothesis, Interval
 from workbench.records.lattice import Lattice
-from workbench.records.lexicon import SILENCE, Lexicon
+from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
+from workbench.records.speech import FIRST_PASS, HeldOutSet, Speech
 from workbench.search.decoder import Weights
 from workbench.search.language import covering
 from workbench.search.ngram_rescoring import with_language_model
@@ -31,178 +40,189 @@ from workbench.search.ngram_rescoring import with_language_model
 Found = TypeVar("Found")
 
 _SCORED_LATTICES = (
-    "The {} lattices have no language scores. Every system uses this run's language model,"
+    "The lattices of {} have no language scores. Every system uses this run's language model,"
     " averaged with what any posteriors imply."
 )
 _SCORED_LISTS = (
-    "The {} lists have no language scores. hmm is their first entry, and the other systems use"
+    "The entries of {} have no language scores. hmm is each list's first, and the other systems use"
     " this run's language model, which may account for some of their gain."
 )
-_SPARE_FRAMES = 10  # front ends disagree by a few frames on where an utterance ends
 
 
-class ImportStages(DataStages):
-    @property
-    def imports_lists(self) -> bool:
-        """Whether another recogniser's output stands in for the first pass."""
-        return self._read.test_lists != "none"
+@dataclass(frozen=True, eq=False)
+class GivenFile:
+    """A setting's file or folder, which has an entry for each of some utterances."""
 
-    def has_lists(self, split: str) -> bool:
-        return split == "test" or not self.imports_lists or self._read.dev_lists != "none"
+    setting: str
+    file: InputFile
+    names: Mapping[str, tuple[str, ...]]
+    """By id, what an utterance's entry may be called."""
 
-    def has_lattices(self, split: str) -> bool:
-        return not self.imports_lists or Path(getattr(self._read, f"{split}_lists")).is_dir()
-
-    def has_given_alignments(self, part: str) -> bool:
-        return any(self._entries(part, self._alignment_file()))
-
-    @stage("formats", "hmm")
-    def given_alignments(self, part: str) -> Aligned:
-        """The phone times of ``alignments``. An utterance that it leaves out has None."""
-        frames, lexicon = self.cepstra(part), self.lexicon()
-        found = self._require(part, self._alignment_file(), "alignments", partly=True)
-        alignments: list[Hypothesis | None] = []
-        for u, phones, values in zip(self.utterances(part), found, frames, strict=True):
-            segments = _segments("alignments", u, len(values), phones or [], u.words, lexicon)
-            alignments.append(Hypothesis(u.words, segments) if len(segments) else None)
-        return Aligned.of(frames, alignments)
-
-    @stage("formats", "search")
-    def given_lists(self, split: str) -> list[list[Hypothesis]]:
-        """The lists in their own order. Entries without phone times have no segments."""
-        name, found = f"{split}_lists", self._list_entries(split)
-        lexicon = self._pronounced({w for entries in found for e in entries for w in e.words})
-        if self.has_language_scores(split):
-            found = _with_scaled_language(found)
-        else:
-            found = _with_language_of(self.language_model(self.trained_on(split)), found)
-        return [
-            [
-                Hypothesis(
-                    entry.words,
-                    _segments(name, u, len(values), entry.phones or [], entry.words, lexicon),
-                    entry.acoustic,
-                    entry.language,
-                )
-                for entry in entries
-            ]
-            for u, entries, values in zip(
-                self.recordings(split), found, self.cepstra(split), strict=True
-            )
-        ]
-
-    @stage("formats", "search")
-    def given_lattices(self, split: str) -> list[Lattice]:
-        if self.has_language_scores(split):
-            return self._lattice_files(split, from_posteriors=False)
-        model = self.language_model(self.trained_on(split))
-        return with_language_model(self._lattice_files(split, from_posteriors=True), model)
-
-    @stage("formats")
-    def has_language_scores(self, split: str) -> bool:
-        """Whether the other recogniser wrote any. If not, the run's language model gives them."""
-        if self.has_lattices(split):
-            return any(
-                lattice.language.any()
-                for lattice in self._lattice_files(split, from_posteriors=False)
-            )
-        return any(entry.language for entries in self._list_entries(split) for entry in entries)
-
-    def import_notes(self) -> list[str]:
-        """What a reader should know of how the given lists or lattices were completed."""
-        notes = []
-        for split in filter(self.has_lists, ("dev", "test") if self.imports_lists else ()):
-            if not self.has_language_scores(split):
-                note = _SCORED_LATTICES if self.has_lattices(split) else _SCORED_LISTS
-                notes.append(note.format(split))
-            known = self.list_aligner(split).lexicon
-            notes += _unpronounced_note(split, self._untimed_words(split), known)
-        return notes
-
-    def list_words(self, split: str) -> set[str]:
-        """The words of the given lists or lattices, which training may never have met."""
-        if not self.has_lists(split):
-            return set()
-        if self.has_lattices(split):
-            return {word for lattice in self.given_lattices(split) for word in lattice.words}
-        return {word for entries in self.given_lists(split) for h in entries for word in h.words}
-
-    def list_aligner(self, split: str) -> Transcripts:
-        return Transcripts(self._pronounced(self.list_words(split)), [])
-
-    @stage("formats", stored=False)
-    def _list_entries(self, split: str) -> list[list[ListEntry]]:
-        name = f"{split}_lists"
-        lists = read_n_best(Path(getattr(self._read, name)), self.spelling())
-        return self._require(split, lists, name)
-
-    @stage("formats", stored=False)
-    def _lattice_files(self, split: str, from_posteriors: bool) -> list[Lattice]:
-        name = f"{split}_lists"
-        files = self._require(split, slf_files(Path(getattr(self._read, name))), name)
-        lattices = []
-        for file, values in zip(files, self.cepstra(split), strict=True):
-            lattice = read_slf(file, self.phones, self.spelling(), from_posteriors=from_posteriors)
-            _require_within(str(file), lattice.times[-1], len(values))
-            lattices.append(lattice)
-        return lattices
-
-    def _untimed_words(self, split: str) -> dict[str, set[str]]:
-        """By the name of each lattice or list entry."""
-        ids = [utterance.id for utterance in self.recordings(split)]
-        if self.has_lattices(split):
-            return dict(zip(ids, map(untimed_words, self.given_lattices(split)), strict=True))
-        return {
-            f"{id} entry {rank}": set(entry.words)
-            for id, entries in zip(ids, self.given_lists(split), strict=True)
-            for rank, entry in enumerate(entries, 1)
-            if not len(entry.segments)
-        }
-
-    def _pronounced(self, words: set[str]) -> Lexicon:
-        if words and words.isdisjoint(self.lexicon().words):
-            raise InputError(
-                f"No word of the given lists is in the vocabulary: they have {min(words)} and the"
-                " like. Write words in them, not their numbers."
-            )
-        return respell(words, self.phones, [self.lexicon(), self._lexicon_file()])
-
-    @stage("formats", stored=False)
-    def _alignment_file(self) -> dict[str, list[Interval]]:
-        return read_alignments(Path(self._read.alignments))
-
-    def _entries(self, part: str, by_id: Mapping[str, Found]) -> list[Found | None]:
-        """By id, or else by an end of the recording's path that no other utterance shares."""
+    def entries(self, speech: Speech, by_id: Mapping[str, Found]) -> list[Found | None]:
         stems = Counter(key.rpartition("/")[2] for key in by_id)
         known = {s: v for key, v in by_id.items() if stems[s := key.rpartition("/")[2]] == 1}
         known |= by_id
-        uses = Counter(name for u in self.recordings("train+dev+test") for name in _names(u))
-        return [
-            next((known[n] for n in _names(u) if n in known and (n == u.id or uses[n] == 1)), None)
-            for u in self.recordings(part)
-        ]
+        names = (self.names[utterance.id] for utterance in speech.utterances)
+        return [next((known[name] for name in each if name in known), None) for each in names]
 
-    def _require(
-        self, part: str, by_id: Mapping[str, Found], parameter: str, *, partly: bool = False
-    ) -> list:
-        found = self._entries(part, by_id)
-        pairs = zip(self.recordings(part), found, strict=True)
-        missing = [utterance.id for utterance, entry in pairs if entry is None]
+    def required(self, speech: Speech, by_id: Mapping[str, Found], *, partly: bool = False) -> list:
+        found = self.entries(speech, by_id)
+        missing = [u.id for u, entry in zip(speech.utterances, found, strict=True) if entry is None]
         if missing and (not partly or len(missing) == len(found)):
             raise InputError(
-                f"{parameter} ({getattr(self._read, parameter)}) has nothing for {len(missing)}"
-                f" of the {len(found)} {part} utterances, such as {', '.join(missing[:3])}. Its own"
-                f" ids look like {next(iter(by_id), 'nothing')}. Make the ids and splits agree."
+                f"{self.setting} ({self.file.path}) has nothing for {len(missing)} of the"
+                f" {len(found)} utterances that it is for, such as {', '.join(missing[:3])}. Its"
+                f" own ids look like {next(iter(by_id), 'nothing')}. Make the ids and splits agree."
             )
         return found
 
 
-def _names(utterance: Utterance) -> list[str]:
-    folders = utterance.audio.with_suffix("").parts
-    return list(dict.fromkeys([utterance.id, *("/".join(folders[-n:]) for n in (3, 2, 1))]))
+def names_of(data: Data) -> dict[str, tuple[str, ...]]:
+    """Each utterance's id, then the ends of its recording's path that no other shares."""
+
+    def names(utterance: Utterance) -> list[str]:
+        folders = utterance.audio.with_suffix("").parts
+        return list(dict.fromkeys([utterance.id, *("/".join(folders[-n:]) for n in (3, 2, 1))]))
+
+    found = {u.id: names(u) for split in SPLITS for u in data.utterances(split)}
+    uses = Counter(name for each in found.values() for name in each)
+    return sealed(
+        {id: (id, *(n for n in ends if uses[n] == 1)) for id, (_, *ends) in found.items()}
+    )
 
 
-def _unpronounced_note(split: str, untimed: Mapping[str, set[str]], known: Lexicon) -> list[str]:
+@stage("given alignments")
+def given_alignments(
+    given: GivenFile, speech: Speech, words: Sequence[Words], lexicon: Lexicon
+) -> Aligned:
+    """An utterance that the file leaves out has None."""
+    found, frames = (
+        given.required(speech, _read_alignments(given.file), partly=True),
+        speech.frames("mfcc"),
+    )
+    alignments: list[Hypothesis | None] = []
+    for u, said, phones, values in zip(speech.utterances, words, found, frames, strict=True):
+        segments = phone_segments(given.setting, u, len(values), phones or [], said, lexicon)
+        alignments.append(Hypothesis(said, segments) if len(segments) else None)
+    return Aligned.of(frames, alignments)
+
+
+@stage("reading alignments", stored=False)
+def _read_alignments(file: InputFile) -> dict[str, list[Interval]]:
+    return read_alignments(file.path)
+
+
+@dataclass(frozen=True, eq=False)
+class ImportedFirstPass:
+    """Reads one set's lists or lattices, and gives them any phone times or language scores."""
+
+    lists: GivenFile | None
+    alignments: GivenFile | None
+    longest: int
+    """The most entries of a list that are used."""
+    search: Search
+    lexicon_file: InputFile | None
+    normaliser: SpeakerNormaliser
+    monophones: Callable[[], TrainedAcoustics]
+    """Trained only if something lacks phone times."""
+
+    def decode(self, speech: Speech) -> Alternatives:
+        return Alternatives(self._heard(speech), *self._read(speech))
+
+    def align(self, dev: HeldOutSet) -> tuple[Speech, Aligned]:
+        heard, lexicon = self._heard(dev.speech), self.search.lexicon
+        if self.alignments and _has_any(self.alignments, dev.speech):
+            return heard, given_alignments(self.alignments, dev.speech, dev.references, lexicon)
+        return heard, align_held_out(self.monophones().acoustics.model, heard, lexicon, dev)
+
+    def _heard(self, speech: Speech) -> Speech:
+        return speech.with_stream(FIRST_PASS, partial(model_input, speech, self.normaliser))
+
+    @stage("given lists")
+    def _read(self, speech: Speech) -> tuple:
+        assert self.lists, "only a set that has lists is recognised"
+        if self.lists.file.path.is_dir():
+            lattices, notes = self._lattices(self.lists, self._heard(speech))
+            return lattices, None, tuple(notes)
+        lists, notes = self._lists(self.lists, self._heard(speech))
+        return None, lists, tuple(notes)
+
+    def _lists(self, given: GivenFile, speech: Speech) -> tuple[list[list[Hypothesis]], list[str]]:
+        found = given.required(speech, read_n_best(given.file.path, self._spelling))
+        lexicon = self._pronounced({w for entries in found for e in entries for w in e.words})
+        notes = []
+        if any(entry.language for entries in found for entry in entries):
+            found = _with_scaled_language(found)
+        else:
+            found = _with_language_of(self.search.language_model, found)
+            notes.append(_SCORED_LISTS.format(given.setting))
+
+        lists, untimed, aligner = [], {}, Transcripts(lexicon, [])
+        for u, entries, values in zip(
+            speech.utterances, found, speech.frames(FIRST_PASS), strict=True
+        ):
+            hypotheses = []
+            for rank, e in enumerate(entries[: self.longest], 1):
+                segments = phone_segments(
+                    given.setting, u, len(values), e.phones or [], e.words, lexicon
+                )
+                hypotheses.append(Hypothesis(e.words, segments, e.acoustic, e.language))
+                if not len(segments):
+                    untimed[f"{u.id} entry {rank}"] = set(e.words)
+            if not all(len(hypothesis.segments) for hypothesis in hypotheses):
+                model = self.monophones().acoustics.model
+                hypotheses = timed_list(model, aligner, values, hypotheses)
+            lists.append(hypotheses)
+        return lists, notes + _unpronounced_note(given.setting, untimed, lexicon)
+
+    def _lattices(self, given: GivenFile, speech: Speech) -> tuple[list[Lattice], list[str]]:
+        files, frames = (
+            given.required(speech, slf_files(given.file.path)),
+            speech.frames(FIRST_PASS),
+        )
+        read = partial(read_slf, phone_names=self.search.lexicon.phones, spelling=self._spelling)
+        lattices, notes = list(map(read, files)), []
+        for file, lattice, values in zip(files, lattices, frames, strict=True):
+            require_within(str(file), lattice.times[-1], len(values))
+        if not any(lattice.language.any() for lattice in lattices):
+            lattices = [read(file, from_posteriors=True) for file in files]
+            lattices = with_language_model(lattices, self.search.language_model)
+            notes.append(_SCORED_LATTICES.format(given.setting))
+
+        lexicon = self._pronounced({word for lattice in lattices for word in lattice.words})
+        untimed = {
+            u.id: untimed_words(found) for u, found in zip(speech.utterances, lattices, strict=True)
+        }
+        needs_model = any(is_untimed(lattice).any() for lattice in lattices)
+        model = self.monophones().acoustics.model if needs_model else None
+        timed = map(partial(timed_lattice, model, Transcripts(lexicon, [])), frames, lattices)
+        return list(timed), notes + _unpronounced_note(given.setting, untimed, lexicon)
+
+    @property
+    def _lexicon_path(self) -> Path | None:
+        return self.lexicon_file.path if self.lexicon_file else None
+
+    @property
+    def _spelling(self) -> Spelling:
+        return spelling_of(self._lexicon_path)
+
+    def _pronounced(self, words: set[str]) -> Lexicon:
+        """The lists' words, which training may never have met."""
+        known = self.search.lexicon
+        if words and words.isdisjoint(known.words):
+            raise InputError(
+                f"No word of the given lists is in the vocabulary: they have {min(words)} and the"
+                " like. Write words in them, not their numbers."
+            )
+        return respell(words, known.phones, [known, self._lexicon_path])
+
+
+@stage("given alignments")
+def _has_any(given: GivenFile, speech: Speech) -> bool:
+    return any(given.entries(speech, _read_alignments(given.file)))
+
+
+def _unpronounced_note(setting: str, untimed: Mapping[str, set[str]], known: Lexicon) -> list[str]:
     places: dict[str, list[str]] = {}
     for name, words in untimed.items():
         for word in sorted(words - known.pronunciations.keys()):
@@ -214,7 +234,7 @@ def _unpronounced_note(split: str, untimed: Mapping[str, set[str]], known: Lexic
         for word, (first, *rest) in places.items()
     ]
     return [
-        f"The lexicon lacks {len(places)} word(s) of the {split} lists, so the second pass hears no"
+        f"The lexicon lacks {len(places)} word(s) of {setting}, so the second pass hears no"
         f" phones of theirs: {', '.join(named[:10])}{' and others' if named[10:] else ''}."
     ]
 
@@ -241,60 +261,3 @@ def _language_factor(lists: Sequence[Sequence[ListEntry]]) -> float:
     scale = Weights().acoustic_scale
     weights = sorted(range(1, 31), key=lambda weight: abs(weight - 1 / scale))
     return scale * min(weights, key=lambda weight: np.count_nonzero(gaps @ [1, weight] < -0.1))
-
-
-def _require_within(where: str, last: int, frames: int) -> None:
-    if last > frames + _SPARE_FRAMES:
-        raise InputError(
-            f"{where} ends at {last * FRAME_SECONDS:.2f} s, but its audio lasts only"
-            f" {frames * FRAME_SECONDS:.2f} s. Give times in seconds from the utterance's start."
-        )
-
-
-def _segments(
-    source: str,
-    u: Utterance,
-    frames: int,
-    intervals: list[Interval],
-    words: Words,
-    lexicon: Lexicon,
-) -> np.ndarray:
-    """Phones in frames, with silence in any gaps, and each tied to its word where that is clear."""
-    if not intervals:
-        return np.empty((0, 4), np.int32)
-    begin, finish = intervals[0].start, intervals[-1].end
-    in_recording = begin > u.start - FRAME_SECONDS and finish > (frames + 3) * FRAME_SECONDS
-    offset = u.start * in_recording
-    _require_within(f"{source}: {u.id}", round((finish - offset) / FRAME_SECONDS), frames)
-    rows: list[list[int]] = []
-    reached = 0
-    for label, start, end in intervals:
-        if (phone := phone_number(label, lexicon.phones)) is None:
-            raise InputError(
-                f"{source}: {u.id} has the phone {label}, which no word of the lexicon has."
-                " Give phone times, not word times, and the lexicon that they were made with."
-            )
-        for said, time in ((SILENCE, start), (phone, end)):
-            if (until := min(round((time - offset) / FRAME_SECONDS), frames)) > reached:
-                if said == SILENCE and rows and rows[-1][0] == SILENCE:
-                    reached = rows.pop()[1]  # a short pause and a silence are one segment here
-                rows.append([said, reached, until, -1])
-                reached = until
-    segments = np.array(rows, np.int32).reshape(-1, 4)
-    spoken = segments[:, 0] != SILENCE
-    names = tuple(lexicon.phones[phone] for phone in segments[spoken, 0].tolist())
-    segments[spoken, 3] = _word_positions(names, words, lexicon)
-    return segments
-
-
-def _word_positions(said: tuple[str, ...], words: Words, lexicon: Lexicon) -> list[int]:
-    """The word of each phone, or -1 throughout if no choice of pronunciations spells them."""
-    spelt: dict[int, list[int]] = {0: []}
-    for position, word in enumerate(words):
-        spelt = {
-            done + len(variant): positions + [position] * len(variant)
-            for done, positions in spelt.items()
-            for variant in lexicon.pronunciations.get(word, ())
-            if said[done : done + len(variant)] == variant
-        }
-    return spelt.get(len(said), [-1] * len(said))

@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.experiment import store
+from workbench.experiment import model_records, store
 from workbench.formats.nbest import MAX_N_BEST
+from workbench.formats.version import FORMAT_VERSION, require_version
 from workbench.frontend.normalise import Background
 from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel
@@ -24,10 +25,10 @@ from workbench.segmental.word_classes import WordClasses
 Model = TypeVar("Model")
 
 
-def write(folder: Path, model: Any) -> None:
+def write(folder: Path, fields: dict[str, Any]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    store.save(folder / "model.npz", model)
-    label = {"format": store.FORMAT_VERSION, "sha256": _checksum(folder)}
+    store.save(folder / "model.npz", fields, model_records.tag_of)
+    label = {"format": FORMAT_VERSION, "sha256": _checksum(folder)}
     (folder / "model.json").write_bytes(json.dumps(label, indent=2).encode() + b"\n")
 
 
@@ -37,19 +38,17 @@ def read(run: Path, kind: type[Model]) -> Model:
         raise InputError(f"{run} has no model/model.json. Give a folder that `workbench run` made.")
     try:
         if (results := run / "results.json").is_file():
-            store.require_version(run, json.loads(results.read_bytes())["format"])
+            require_version(run, json.loads(results.read_bytes())["format"])
         label = json.loads((folder / "model.json").read_bytes())
-        store.require_version(folder, label["format"])
+        require_version(folder, label["format"])
         if label["sha256"] != _checksum(folder):
             raise ValueError("model.npz has changed since it was saved")
-        model: Any = store.load(folder / "model.npz")
+        model: Any = kind(**store.load(folder / "model.npz", model_records.build))
         phones = len(model.phones)
         for part in _parts(model):
             if not _is_sound(part, phones):
                 raise ValueError(f"a part of type {type(part).__name__} is inconsistent")
-        if isinstance(model, kind):
-            return model
-        raise ValueError(f"it holds no {kind.__name__}")
+        return model
     except InputError:
         raise
     except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -64,7 +63,7 @@ def _checksum(folder: Path) -> str:
 def _parts(item: Any) -> Iterator[Any]:
     """Every record and array in a model, inner ones first."""
     fields = [getattr(item, name) for name in store.field_names(type(item))]
-    for part in item if isinstance(item, list) else fields:
+    for part in fields or (item if isinstance(item, list | tuple) else ()):
         yield from _parts(part)
     yield item
 

@@ -1,5 +1,6 @@
 """The kinds of value that settings take, read as people type them."""
 
+import copy
 import os
 import re
 import uuid
@@ -124,6 +125,28 @@ def _plugged_in(name: str, value: Any) -> PythonObject:
     if name == "segment_features" and callable(value):
         return PythonObject(value)
     raise ValueError
+
+
+def plug_in_list(value: Any) -> tuple[str | PythonObject, ...]:
+    """From ``a.py:one, b.py:two``, a list, or one object."""
+    checked: list[str | PythonObject] = []
+    for item in plug_in_items(value):
+        if isinstance(item, str | Path) and re.search(r"\.py:\w+$", str(item)):
+            checked.append(str(Path(os.path.expanduser(item)).absolute()))  # noqa: PTH111
+        elif isinstance(item, PythonObject):
+            checked.append(item)
+        elif hasattr(item, "score"):
+            checked.append(PythonObject(copy.deepcopy(item)))
+        else:
+            raise ValueError
+    return tuple(checked)
+
+
+def plug_in_items(value: Any) -> list[Any]:
+    if isinstance(value, str):
+        items = re.sub(r"(\.py:\w+)[,\s]+", "\\1\n", value.strip()).splitlines()
+        return [item for item in items if item.lower() != "none"]
+    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def file_named_by(name: str, value: Any) -> Path | None:

@@ -1,8 +1,11 @@
 """Every setting, declared once: name, type, range, default and help."""
 
 import difflib
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal, get_origin
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar, get_origin
 
 from pydantic import (
     ConfigDict,
@@ -15,18 +18,25 @@ from workbench.errors import InputError
 from workbench.experiment.criterion_settings import CriterionSettings
 from workbench.experiment.parameter_types import (
     ANY_CASE,
+    FILE_PARAMETERS,
     PLUG_INS,
     Allowed,
     Auto,
     PythonObject,
     Span,
+    file_named_by,
     file_or,
     number,
     phone_sets,
+    plug_in_list,
     ratio_of,
     setting,
     word_groups,
 )
+
+Record = TypeVar("Record", bound=tuple)
+
+_read: ContextVar[set[str] | None] = ContextVar("read", default=None)
 
 
 class Parameters(CriterionSettings):
@@ -143,6 +153,9 @@ class Parameters(CriterionSettings):
         10.0, "The SVM's cost C for an example inside the margin."
     )
 
+    scorers: Annotated[
+        tuple[Any, ...], PlainValidator(plug_in_list), Allowed("a list of file.py:name")
+    ] = setting((), "More scores for the hybrid, from your own code. Each gets a tuned weight.")
     n_best: Annotated[int, *number(int, 1, 2000, Span(1, 200))] = setting(
         50, "Distinct word strings in each list."
     )
@@ -207,7 +220,8 @@ class Parameters(CriterionSettings):
         """Check settings. A value of None counts as not given."""
         require_known(values)
         try:
-            return cls(**{name: value for name, value in values.items() if value is not None})
+            with settings_read():  # checking a setting is no use of it
+                return cls(**{name: value for name, value in values.items() if value is not None})
         except ValidationError as failure:
             raise InputError("\n".join(map(_explain, failure.errors()))) from None
 
@@ -216,9 +230,38 @@ class Parameters(CriterionSettings):
         """They learn from the training text, and need a whole hypothesis at once."""
         return self.language_model == "bigram" and self.rescoring == "list"
 
-    def python_objects(self) -> list[str]:
-        """The parameters that hold an object rather than text."""
-        return [name for name in PLUG_INS if isinstance(getattr(self, name), PythonObject)]
+    def is_weighted(self, scorer: str) -> bool:
+        """Whether one of the package's scorers is in use."""
+        possible = scorer != "word_class" or self.suits_word_classes
+        return possible and getattr(self, f"{scorer}_weight", "auto") != 0
+
+    def pick(self, record: type[Record]) -> Record:
+        """A named tuple of the settings that its fields name."""
+        return record(*(getattr(self, name) for name in record._fields))  # type: ignore[attr-defined]
+
+    def file(self, name: str) -> Path | None:
+        """The file that a setting names, if it names one."""
+        return file_named_by(name, getattr(self, name))
+
+    def plug_ins(self) -> list[tuple[str, str | PythonObject]]:
+        """Each setting that holds a user's own code, with the ``file.py:name`` or the object."""
+        single = [(n, v) for n in PLUG_INS if (v := getattr(self, n)) not in FILE_PARAMETERS[n]]
+        return single + [("scorers", scorer) for scorer in self.scorers]
+
+    def __getattribute__(self, name: str) -> Any:
+        if (read := _read.get()) is not None:
+            read.add(name)
+        return super().__getattribute__(name)
+
+
+@contextmanager
+def settings_read() -> Iterator[set[str]]:
+    """Collect the names of the settings that this thread looks at, among other attributes."""
+    token = _read.set(read := set[str]())
+    try:
+        yield read
+    finally:
+        _read.reset(token)
 
 
 def require_known(names: Mapping[str, Any]) -> None:

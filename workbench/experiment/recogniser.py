@@ -1,30 +1,28 @@
-"""A trained system on its own: saved in a run folder, and used on new speech."""
+"""A first pass and a second pass: the one way from speech to words, saved with every run."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
-from workbench.corpora.loading import Speech, gather
-from workbench.corpora.problems import measure, missing_words
+import numpy as np
+
+from workbench.corpora.loading import Source, gather
+from workbench.corpora.problems import missing_words
 from workbench.corpora.pronunciations import respell
 from workbench.errors import InputError
 from workbench.experiment import model_folder, store
-from workbench.experiment.recordings import ModelInput, OnProblem, in_batches, refuse
+from workbench.experiment.batches import ModelInput, OnProblem, as_recording, in_batches, refuse
+from workbench.experiment.first_pass import Alternatives, FirstPass, TrainedFirstPass
+from workbench.experiment.second_pass import SecondPass
 from workbench.formats.lexicon import read_lexicon
 from workbench.hmm.alignment import Transcripts
-from workbench.hmm.first_pass import Acoustics, Decoded, Search
 from workbench.hmm.fit import Alignment
 from workbench.records.corpus import Utterance, Words
-from workbench.records.frames import Frames
 from workbench.records.lexicon import Lexicon
+from workbench.records.speech import Speech
 from workbench.search.decoder import Weights
-from workbench.segmental.combination import Combination
-from workbench.segmental.decision import Decision, Rule, rescore_lattices
-from workbench.segmental.rescoring import Rescorer
-
-if TYPE_CHECKING:
-    from workbench.experiment.experiment import Experiment
+from workbench.segmental.decision import Decision, Rule
 
 _IMPORTED = (
     "This run rescored another recogniser's lists, so it has no first pass for new speech."
@@ -36,14 +34,25 @@ _PLUGGED_IN = (
 )
 
 
+class _Builds(Protocol):
+    def recogniser(self) -> "Recogniser": ...
+
+
 @dataclass(frozen=True, eq=False)
 class Transcription:
-    """What both passes made of one utterance."""
+    """What both passes made of one utterance.
+
+    Attributes
+    ----------
+    utterance : Utterance
+    first_pass, hybrid : Decision
+        Each has ``words``, the ``best`` path with its times, and any ``confidences``. With no
+        second pass, the two are the same.
+    """
 
     utterance: Utterance
     first_pass: Decision
     hybrid: Decision
-    """The first pass's again, if the second pass was turned off."""
 
     @property
     def words(self) -> Words:
@@ -51,150 +60,174 @@ class Transcription:
 
 
 @dataclass(frozen=True, eq=False)
-class SecondPass:
-    rescorer: Rescorer
-    combination: Combination
-    whole_lattices: bool
-    first_pass_segments: bool
-
-    def decide(self, decoded: Decoded, rule: Rule, weights: Weights) -> list[Decision]:
-        frames, lattices = decoded.frames, decoded.lattices
-        if self.whole_lattices:
-            rescored = rescore_lattices(self.rescorer, frames, lattices, weights)
-            return rule.on_rescored_lattices(*rescored, self.combination)
-        lists, fixed = rule.lists(lattices, weights), self.first_pass_segments
-        scores = self.rescorer.score_lists(frames, lists, first_pass_segments=fixed)
-        return rule.on_lists(lists, scores, self.combination)
-
-
-@dataclass(frozen=True, eq=False)
 class Recogniser:
-    """The models and weights that recognised an experiment's test set.
-
-    >>> recogniser = Recogniser.load("runs/demo")  # doctest: +SKIP
-    >>> [heard.words for heard in recogniser.transcribe("mine.wav")]  # doctest: +SKIP
+    """The models and weights that recognise speech, in evaluation and afterwards.
 
     Utterances of one speaker are normalised and adapted together, so the words depend on which
     are given together. One with no speaker stands alone.
+
+    Attributes
+    ----------
+    sample_rate : int
+        In Hz. Other audio is resampled to it.
+    dimensions : int or None
+        Of the precomputed features that it was trained on, or None for audio.
+    phones : tuple of str
+        The names for ``Hypothesis.phone_intervals``.
+    first_pass, second_pass
+        Either is None if it could not be saved: another recogniser's lists, or a user's own code.
+    weights : Weights
+        The first pass's acoustic scale and word penalty.
+    rule : Rule
+        The length of the lists, the words that count as one, and whether to decode by consensus.
+    notes : tuple of str
+        What whoever uses it should know.
+
+    Examples
+    --------
+    >>> recogniser = Recogniser.load("runs/demo")  # doctest: +SKIP
+    >>> [heard.words for heard in recogniser.transcribe("mine.wav")]  # doctest: +SKIP
     """
 
     sample_rate: int
     dimensions: int | None
-    """Of the precomputed features that it was trained on, or None for audio."""
-    search: Search
-    acoustics: Acoustics | None
-    """None if another recogniser made the first pass."""
+    phones: tuple[str, ...]
+    first_pass: FirstPass | None
     weights: Weights
     rule: Rule
     second_pass: SecondPass | None
-    """None if it could not be saved."""
     notes: tuple[str, ...] = ()
-    """What whoever uses it should know."""
 
-    @classmethod
-    def of(cls, experiment: "Experiment") -> "Recogniser":
-        """Train whatever is not yet trained. Under cross-validation, this is the first fold's."""
-        part, settings = experiment.trained_on("test"), experiment.parameters
-        acoustics, second_pass = None, None
-        if not experiment.imports_lists:
-            acoustics = experiment.system(part).acoustics
-            second_pass = SecondPass(
-                experiment.rescorer(part),
-                experiment.combination("hybrid"),
-                whole_lattices=settings.rescoring == "lattice",
-                first_pass_segments=settings.segmentation == "first_pass",
-            )
-        fold = f"These are the models of one of {settings.folds} folds, which saw part of the data."
-        dimensions = measure(experiment.recordings(part)[0]).dimensions
-        return cls(
-            experiment.sample_rate(), dimensions, experiment.search(part), acoustics,
-            experiment.first_pass_weights(), experiment.rule, second_pass,
-            (fold,) if settings.folds else (),
-        )  # fmt: skip
+    def recognise(self, speech: Speech) -> list[Transcription]:
+        """Both passes over a ``Speech``, with one result for each of its utterances."""
+        if self.first_pass is None:
+            raise InputError(_IMPORTED)
+        return self.decide(self.first_pass.decode(speech))
 
-    def save(self, folder: Path | str) -> None:
-        """Write a run's ``model`` folder. A second pass made of a user's own code is left out."""
-        try:
-            model_folder.write(Path(folder), self)
-        except store.NotPlainDataError:
-            model_folder.write(Path(folder), replace(self, second_pass=None))
-
-    @classmethod
-    def load(cls, run: Path | str) -> "Recogniser":
-        """From a run folder, or from its ``model`` folder."""
-        return model_folder.read(Path(run).expanduser(), cls)
-
-    @property
-    def phones(self) -> tuple[str, ...]:
-        """The names for ``Hypothesis.phone_intervals``."""
-        return self.search.lexicon.phones
-
-    def with_consensus(self) -> "Recogniser":
-        """The same, reporting the words with the fewest expected errors and their confidences."""
-        return replace(self, rule=replace(self.rule, consensus=True))
+    def decide(self, alternatives: Alternatives) -> list[Transcription]:
+        """The same, from the first pass's lattices or lists."""
+        first = last = alternatives.best(
+            self.weights, self.rule.same, consensus=self.rule.consensus
+        )
+        if self.second_pass:
+            last = self.second_pass.decide(alternatives, self.rule, self.weights)
+        return list(map(Transcription, alternatives.speech.utterances, first, last))
 
     def transcribe(
         self,
-        speech: Speech | Iterable[Speech],
+        speech: Source | Iterable[Source] | np.ndarray,
+        sample_rate: int | None = None,
         *,
         one_speaker: bool = False,
         rescore: bool = True,
         on_problem: OnProblem = refuse,
     ) -> list[Transcription]:
-        """Recognise audio files, manifests, corpus folders or utterances, in the order given.
+        """Recognise new speech.
 
-        ``on_problem`` hears of unreadable files first, and they are left out if it returns.
+        Parameters
+        ----------
+        speech : path, Utterance, a list of either, or ndarray
+            Audio files, manifests or corpus folders; or samples, of shape (samples,) or (samples,
+            channels), as floats in [-1, 1], int16 or int32.
+        sample_rate : int
+            Of the samples, in Hz. Files give their own.
+        one_speaker : bool
+            Normalise and adapt to all the speech together.
+        rescore : bool
+            With False, stop after the first pass.
+        on_problem : callable
+            Hears of unusable files first, as a list of messages. They are left out if it returns.
+
+        Returns
+        -------
+        list of Transcription
+            In the order given.
         """
-        acoustics, second_pass = self._own_acoustics(), self.second_pass if rescore else None
-        if rescore and second_pass is None:
+        expected = self._expected_input()
+        if rescore and self.second_pass is None:
             raise InputError(_PLUGGED_IN)
+        if isinstance(speech, np.ndarray):
+            with as_recording(speech, sample_rate) as path:
+                return self.transcribe(path, rescore=rescore, on_problem=on_problem)
         utterances = gather(speech, transcripts=False)[0]
         if one_speaker:
             utterances = [replace(utterance, speaker="speaker") for utterance in utterances]
-
-        def recognise(batch: Sequence[Utterance], cepstra: Frames) -> Iterable[Transcription]:
-            decoded = self.search.recognise(acoustics, cepstra)
-            scores = [self.weights.of_arcs(lattice) for lattice in decoded.lattices]
-            first = self.rule.on_lattices(decoded.lattices, scores)
-            last = second_pass.decide(decoded, self.rule, self.weights) if second_pass else first
-            return map(Transcription, batch, first, last)
-
-        return in_batches(recognise, utterances, self._input, on_problem)
+        wanted = self if rescore else replace(self, second_pass=None)
+        return in_batches(wanted.recognise, utterances, expected, on_problem)
 
     def align(
         self,
-        speech: Speech | Iterable[Speech],
+        speech: Source | Iterable[Source],
         *,
         lexicon: Path | None = None,
         on_problem: OnProblem = refuse,
     ) -> list[tuple[Utterance, Alignment | None]]:
-        """The times of known words, and how well they fit.
+        """Find the times of known words, and how well they fit.
 
-        None marks an utterance too short for its transcript. A word is looked up in
-        ``lexicon``, the run's vocabulary, the corpus's lexicon and cmudict.
+        Parameters
+        ----------
+        speech : path, Utterance or a list of either
+            Manifests, corpus folders or utterances, with their transcripts.
+        lexicon : Path
+            More pronunciations. A word is looked up in it, the run's vocabulary, the corpus's
+            lexicon and cmudict, in that order.
+        on_problem : callable
+            As for ``transcribe``, and for words with no pronunciation.
+
+        Returns
+        -------
+        list of (Utterance, Alignment or None)
+            None marks an utterance that is too short for its transcript.
         """
-        acoustics, own = self._own_acoustics(), self.search.lexicon
+        first_pass = self._trained_first_pass()
+        known = first_pass.search.lexicon
         given = read_lexicon(Path(lexicon)) if lexicon else Lexicon({})
-        utterances, corpora = gather(speech, known=own.words + given.words)
+        utterances, corpora = gather(speech, known=known.words + given.words)
         files = [corpus.lexicon for corpus in corpora if corpus.lexicon]
         spoken = {word for utterance in utterances for word in utterance.words}
-        spelt = respell(spoken, own.phones, [given, own, *files, None])
+        spelt = respell(spoken, known.phones, [given, known, *files, None])
         source = f"{lexicon or 'a --lexicon'}, spelt in this run's phones"
         if problems := missing_words(utterances, spelt, source):
             on_problem(problems)
 
-        def align(batch: Sequence[Utterance], cepstra: Frames) -> Iterable[tuple]:
-            transcripts = Transcripts(spelt, [utterance.words for utterance in batch])
-            return zip(batch, acoustics.align(cepstra, transcripts), strict=True)
+        def align(batch: Speech) -> Iterable[tuple]:
+            transcripts = Transcripts(spelt, [utterance.words for utterance in batch.utterances])
+            alignments = first_pass.acoustics.align(batch.frames("mfcc"), transcripts)
+            return zip(batch.utterances, alignments, strict=True)
 
         usable = [u for u in utterances if all(word in spelt.pronunciations for word in u.words)]
-        return in_batches(align, usable, self._input, on_problem)
+        return in_batches(align, usable, self._expected_input(), on_problem)
 
-    @property
-    def _input(self) -> ModelInput:
-        return ModelInput(self.sample_rate, self.dimensions, self._own_acoustics().normaliser.mean)
+    def with_consensus(self) -> "Recogniser":
+        """The same, reporting the words with the fewest expected errors and their confidences."""
+        return replace(self, rule=replace(self.rule, consensus=True))
 
-    def _own_acoustics(self) -> Acoustics:
-        if self.acoustics is None:
+    @classmethod
+    def of(cls, experiment: _Builds) -> "Recogniser":
+        """The hybrid that recognises an experiment's test set, or its first fold's."""
+        return experiment.recogniser()
+
+    def save(self, folder: Path | str) -> None:
+        """Write a run's ``model`` folder. A pass that is not plain data is left out."""
+        saved = self
+        if not isinstance(self.first_pass, TrainedFirstPass):
+            saved = replace(self, first_pass=None, second_pass=None)
+        fields: dict[str, Any] = {name: getattr(saved, name) for name in store.field_names(saved)}
+        try:
+            model_folder.write(Path(folder), fields)
+        except store.NotPlainDataError:
+            model_folder.write(Path(folder), fields | {"second_pass": None})
+
+    @classmethod
+    def load(cls, run: Path | str) -> "Recogniser":
+        """Open a run folder, or its ``model`` folder. No code is run from it."""
+        return model_folder.read(Path(run).expanduser(), cls)
+
+    def _trained_first_pass(self) -> TrainedFirstPass:
+        if not isinstance(self.first_pass, TrainedFirstPass):
             raise InputError(_IMPORTED)
-        return self.acoustics
+        return self.first_pass
+
+    def _expected_input(self) -> ModelInput:
+        mean = self._trained_first_pass().acoustics.normaliser.mean
+        return ModelInput(self.sample_rate, self.dimensions, mean)

@@ -1,142 +1,138 @@
-"""From utterances on disk to cepstra."""
+"""From utterances on disk to speech with its feature streams."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
-from workbench.corpora.problems import kind_of_input, measure
 from workbench.errors import InputError
+from workbench.experiment.files import FileDigests
+from workbench.experiment.keys import digest
+from workbench.experiment.stages import stage
+from workbench.formats.addresses import source_file
 from workbench.formats.audio import audio_info, read_audio
 from workbench.formats.features import is_feature_file, read_features
 from workbench.frontend.activity import detect_activity, repeated_frames
 from workbench.frontend.bandwidth import NARROW, bandwidth, is_too_narrow
 from workbench.frontend.mfcc import mfcc
-from workbench.parallel import one_blas_thread, parallel_map
-from workbench.progress import steps
+from workbench.parallel import parallel_map
 from workbench.records.corpus import Utterance
 from workbench.records.frames import Frames
-
-Result = TypeVar("Result")
-OnProblem = Callable[[list[str]], None]
+from workbench.records.speech import Speech
 
 HIGHEST_RATE = 16_000
-_BATCH_SECONDS = 600
-_SPEAKER_SECONDS = 7200  # a speaker with more speech than this is adapted in parts
 
 
-class ModelInput(NamedTuple):
-    """What a model was trained on."""
+@dataclass(frozen=True, eq=False)
+class Recordings:
+    """Utterances without their words. As a stage's argument they count by ``contents``."""
 
-    sample_rate: int
-    dimensions: int | None
-    """Of precomputed features, or None for audio."""
-    mean: np.ndarray
-    """Of the training cepstra."""
+    utterances: tuple[Utterance, ...] = field(compare=False)
+    contents: str = ""
+    """A digest of their ids, speakers, times and files. Speech that is not cached needs none."""
+    digests: FileDigests = field(default_factory=FileDigests, compare=False)
 
-    def narrowness(self, utterance: Utterance) -> str:
-        """The problem and its remedy, if the utterance lacks frequencies that the model needs."""
-        if self.dimensions:
-            return ""
-        hertz = _bandwidth(utterance, self.sample_rate)
-        if not is_too_narrow(hertz, self.sample_rate, self.mean):
-            return ""
-        return (
-            f"{utterance.audio} has no sound above {hertz:,.0f} Hz, and the model listens up to"
-            f" {self.sample_rate // 2:,} Hz. Train with sample_rate={_rate_for(hertz)}."
-        )
+    @classmethod
+    def of(cls, utterances: Sequence[Utterance], digests: FileDigests) -> "Recordings":
+        files = [source_file(utterance.audio) for utterance in utterances]
+        rows = [
+            (u.id, u.speaker, u.start, u.end, u.audio.name.removeprefix(file.stem), contents)
+            for u, file, contents in zip(utterances, files, digests.of(files), strict=True)
+        ]
+        return cls(tuple(replace(u, words=()) for u in utterances), digest(rows), digests)
+
+    def __add__(self, other: "Recordings") -> "Recordings":
+        contents = digest(self.contents, other.contents)
+        return Recordings(self.utterances + other.utterances, contents, self.digests)
+
+    def speech(self, sample_rate: int, *others: "Recordings") -> Speech:
+        """These and any others end to end, with a stream for each of the ``FRONT_ENDS``."""
+        parts = (self, *others)
+        streams = {name: partial(_joined, name, parts, sample_rate) for name in FRONT_ENDS}
+        utterances = sum((part.utterances for part in parts), ())
+        return Speech(utterances, sample_rate, partial(read_samples, sample_rate), streams)
+
+    def map(self, read: Callable[[Utterance], object]) -> list:
+        """Read each utterance, on all cores."""
+        results = parallel_map(read, self.utterances)
+        self.digests.require_unchanged(source_file(u.audio) for u in self.utterances)
+        return results
 
 
-def usual_rate(utterances: Sequence[Utterance]) -> int:
+def read_samples(sample_rate: int, utterance: Utterance) -> np.ndarray:
+    if is_feature_file(utterance.audio):
+        raise InputError(f"{utterance.audio} holds features, so it has no audio to read.")
+    return read_audio(utterance.audio, sample_rate, utterance.start, utterance.end)
+
+
+@stage("MFCCs")
+def read_cepstra(recordings: Recordings, sample_rate: int) -> Frames:
+    """MFCCs or precomputed features. An utterance with no speaker is a speaker of its own."""
+    cepstra, activity = zip(*recordings.map(partial(_cepstra, sample_rate)), strict=True)
+    numbers: dict[str | int, int] = {}
+    names = (u.speaker or place for place, u in enumerate(recordings.utterances))
+    speakers = [numbers.setdefault(name, len(numbers)) for name in names]
+    return Frames.join(cepstra, np.array(speakers), activity)
+
+
+FRONT_ENDS: dict[str, Callable[[Recordings, int], Frames]] = {"mfcc": read_cepstra}
+
+
+def _cepstra(sample_rate: int, utterance: Utterance) -> tuple[np.ndarray, np.ndarray]:
+    if is_feature_file(utterance.audio):
+        features = read_features(utterance.audio)
+        return features, repeated_frames(features)
+    cepstra = mfcc(read_samples(sample_rate, utterance), sample_rate)
+    return cepstra, detect_activity(cepstra)
+
+
+def _joined(front_end: str, parts: tuple[Recordings, ...], sample_rate: int) -> Frames:
+    first, *others = (FRONT_ENDS[front_end](part, sample_rate) for part in parts)
+    return sum(others, first)
+
+
+@stage("sample rate")
+def usual_rate(recordings: Recordings) -> int:
     """The rate whose band nine in ten of these recordings fill, up to ``HIGHEST_RATE``."""
-    sample = [u for u in utterances[:: 1 + len(utterances) // 100] if not is_feature_file(u.audio)]
-
-    def rate_of(utterance: Utterance) -> int:
-        rate = min(audio_info(utterance.audio).sample_rate, HIGHEST_RATE)
-        hertz = _bandwidth(utterance, rate)
-        return min(rate, _rate_for(hertz)) if hertz < NARROW * rate / 2 else rate
-
-    rates = sorted(parallel_map(rate_of, sample, local=True)) or [HIGHEST_RATE]
+    some = recordings.utterances[:: 1 + len(recordings.utterances) // 100]
+    rates = sorted(replace(recordings, utterances=some).map(_full_rate))
     return rates[len(rates) // 10]
 
 
+def narrowness(sample_rate: int, training_mean: np.ndarray, utterance: Utterance) -> str:
+    """The problem and its remedy, if the utterance lacks frequencies that a model needs."""
+    if is_feature_file(utterance.audio):
+        return ""
+    hertz = _bandwidth(utterance, sample_rate)
+    if not is_too_narrow(hertz, sample_rate, training_mean):
+        return ""
+    return (
+        f"{utterance.audio} has no sound above {hertz:,.0f} Hz, and the model listens up to"
+        f" {sample_rate // 2:,} Hz. Train with sample_rate={_rate_for(hertz)}."
+    )
+
+
+@stage("checking the band")
+def narrow_band(recordings: Recordings, sample_rate: int, training_mean: np.ndarray) -> list[int]:
+    """The places of the utterances that lack frequencies that a model needs."""
+    problems = recordings.map(partial(narrowness, sample_rate, training_mean))
+    return [place for place, problem in enumerate(problems) if problem]
+
+
+def _full_rate(utterance: Utterance) -> int:
+    if is_feature_file(utterance.audio):
+        return HIGHEST_RATE
+    rate = min(audio_info(utterance.audio).sample_rate, HIGHEST_RATE)
+    hertz = _bandwidth(utterance, rate)
+    return min(rate, _rate_for(hertz)) if hertz < NARROW * rate / 2 else rate
+
+
 def _bandwidth(utterance: Utterance, sample_rate: int) -> float:
-    samples = read_audio(utterance.audio, sample_rate, utterance.start, utterance.end)
-    return min(bandwidth(samples, sample_rate), audio_info(utterance.audio).sample_rate / 2)
+    hertz = bandwidth(read_samples(sample_rate, utterance), sample_rate)
+    return min(hertz, audio_info(utterance.audio).sample_rate / 2)
 
 
 def _rate_for(hertz: float) -> int:
     """An edge near the telephone's is taken for it."""
     return 8000 if 3000 <= hertz < 4750 else int(2 * hertz) // 1000 * 1000
-
-
-def read_cepstra(utterances: Sequence[Utterance], sample_rate: int) -> Frames:
-    """MFCCs or precomputed features. An utterance with no speaker is a speaker of its own."""
-
-    def cepstra_of(utterance: Utterance) -> tuple[np.ndarray, np.ndarray]:
-        if is_feature_file(utterance.audio):
-            features = read_features(utterance.audio)
-            return features, repeated_frames(features)
-        samples = read_audio(utterance.audio, sample_rate, utterance.start, utterance.end)
-        cepstra = mfcc(samples, sample_rate)
-        return cepstra, detect_activity(cepstra)
-
-    cepstra, activity = zip(*parallel_map(cepstra_of, utterances), strict=True)
-    numbers: dict[str | int, int] = {}
-    speakers = [numbers.setdefault(u.speaker or i, len(numbers)) for i, u in enumerate(utterances)]
-    return Frames.join(cepstra, np.array(speakers), activity)
-
-
-def refuse(problems: list[str]) -> None:
-    raise InputError("\n".join(problems))
-
-
-def in_batches(
-    work: Callable[[Sequence[Utterance], Frames], Iterable[Result]],
-    utterances: Sequence[Utterance],
-    expected: ModelInput,
-    on_problem: OnProblem,
-) -> list[Result]:
-    """A result for each usable utterance, with only a few speakers' cepstra held at a time."""
-
-    def seconds_or_problem(utterance: Utterance) -> float | str:
-        try:
-            found = measure(utterance)
-        except InputError as error:
-            return str(error)
-        if found.dimensions != expected.dimensions:
-            return (
-                f"{utterance.audio} holds {kind_of_input(found.dimensions)}, and the run was"
-                f" trained on {kind_of_input(expected.dimensions)}. Give the same kind."
-            )
-        return expected.narrowness(utterance) or found.seconds
-
-    surveyed = parallel_map(seconds_or_problem, utterances)
-    if problems := [found for found in surveyed if isinstance(found, str)]:
-        on_problem(list(dict.fromkeys(problems)))
-    seconds = {i: found for i, found in enumerate(surveyed) if not isinstance(found, str)}
-    results: dict[int, Result] = {}
-    batches = list(_batches(utterances, seconds))
-    with one_blas_thread():
-        for batch in steps(batches, "listening") if batches[1:] else batches:
-            members = [utterances[i] for i in batch]
-            done = work(members, read_cepstra(members, expected.sample_rate))
-            results.update(zip(batch, done, strict=True))
-    return [results[i] for i in seconds]
-
-
-def _batches(utterances: Sequence[Utterance], seconds: dict[int, float]) -> Iterator[list[int]]:
-    speakers: dict[str | int, list[int]] = {}
-    for i in seconds:
-        speakers.setdefault(utterances[i].speaker or i, []).append(i)
-    batch: list[int] = []
-    held = 0.0
-    for own in speakers.values():
-        for i in own:
-            if held > (_BATCH_SECONDS if i == own[0] else _BATCH_SECONDS + _SPEAKER_SECONDS):
-                yield batch
-                batch, held = [], 0.0
-            batch.append(i)
-            held += seconds[i]
-    if batch:
-        yield batch

@@ -1,166 +1,103 @@
-"""The stages that rescore the first pass's output and pick each system's words."""
+"""The second pass: a list of scorers and their weights, and the stages that fit and apply them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.experiment.acoustic import HMM
-from workbench.experiment.classifiers import SEGMENTAL, ClassifierStages
-from workbench.experiment.stages import note_inputs, stage
+from workbench.experiment.first_pass import Alternatives, NBest
+from workbench.experiment.plug_ins import PlugIn
+from workbench.experiment.stages import stage
+from workbench.hmm.alignment import Aligned
 from workbench.records.lattice import Lattice
+from workbench.records.speech import Speech, TrainingSet
 from workbench.search.decoder import Weights
-from workbench.segmental.combination import Combination, Scores, fit_weights, starting_points
-from workbench.segmental.decision import Decision, Rule, rescore_lattices
+from workbench.segmental.candidates import Candidates, Lists
+from workbench.segmental.combination import Column, Combination, Prior, Scores, fit_combination
+from workbench.segmental.decision import Decision, Rule
 from workbench.segmental.durations import Durations
 from workbench.segmental.frame_scores import FrameScores
-from workbench.segmental.places import PlacedPhones
-from workbench.segmental.rescoring import Rescorer
+from workbench.segmental.scorer import OwnScorer, Scorer
 from workbench.segmental.word_classes import WordClasses
 
-BOTH = (*HMM, *SEGMENTAL, "scoring")
-_SETTABLE = (
-    "acoustic_scale", "classifier_weight", "duration_power",
-    "mlp_weight", "duration_weight", "word_class_weight", "word_penalty",
-)  # fmt: skip
+SCORERS: tuple[Any, ...] = (FrameScores, Durations, WordClasses)
+"""The kinds beside the classifiers. Each is a ``Scorer`` with ``Settings`` and ``fit``."""
 
 
-class SecondPassStages(ClassifierStages):
-    @property
-    def systems(self) -> tuple[str, str, str, str]:
-        """The first pass, the classifiers alone, their combination, and the lists' best."""
-        kind = self.parameters.classifier
-        return "hmm", kind if kind in ("svm", "rvm") else "custom", "hybrid", "oracle"
+@dataclass(frozen=True, eq=False)
+class SecondPass:
+    """Rescores a first pass's N-best lists, or with ``whole_lattices`` its lattices."""
 
-    @property
-    def rule(self) -> Rule:
-        return Rule(self._read.n_best, self.same_words, self._read.consensus)
+    scorers: tuple[Scorer, ...]
+    combination: Combination
+    whole_lattices: bool
 
-    @stage(*BOTH)
-    def network(self, part: str = "train") -> FrameScores:
-        """An MLP over the first pass's own frames, as one more score."""
-        read, labels = self._read, self.training_alignments(part).labels
-        return FrameScores.fit(
-            self.training_frames(part), self._training_phones(part), labels, len(self.phones),
-            width=read.mlp_width, epochs=read.mlp_epochs, seed=read.seed,
-        )  # fmt: skip
+    @stage("rescoring")
+    def decide(self, alternatives: Alternatives, rule: Rule, weights: Weights) -> list[Decision]:
+        """``weights`` are the first pass's, by which lists are drawn and lattices thinned."""
+        if self.whole_lattices:
+            lattices, scores = score_lattices(self.scorers, alternatives, weights)
+            return rule.on_lattices(lattices, scores.by_utterance(self.combination))
+        n_best = alternatives.n_best(weights, rule.n_best, rule.same)
+        scores = score_lists(self.scorers, n_best)
+        return rule.on_lists(n_best.lists(), scores.by_utterance(self.combination))
 
-    @stage(*BOTH)
-    def durations(self, part: str = "train") -> Durations:
-        return Durations.fit(self._training_phones(part), len(self.phones))
 
-    @stage(*BOTH)
-    def word_classes(self, part: str = "train") -> WordClasses:
-        sentences = [utterance.words for utterance in self.utterances(part)]
-        return WordClasses.fit(
-            sentences, len(self.language_model(part).vocabulary), self._read.seed
-        )
+@stage("scorers")
+def fit_scorer(kind: Any, training: TrainingSet, aligned: Aligned, settings: tuple) -> Scorer:
+    """``kind`` is one of the ``SCORERS`` or a user's. The speech has the first pass's stream."""
+    if isinstance(kind, PlugIn):
+        return OwnScorer.fit(kind.name, kind.value, training.speech, aligned.utterances)
+    return kind.fit(training, aligned, settings)
 
-    def rescorer(self, part: str = "train") -> Rescorer:
-        network = self.network(part) if self._is_weighted("mlp_weight") else None
-        durations = self.durations(part) if self._is_weighted("duration_weight") else None
-        classes = self.word_classes(part) if self._is_weighted("word_class_weight") else None
-        return Rescorer(self.pool(part), network, durations, classes)
 
-    @stage(*BOTH)
-    def list_scores(self, split: str) -> Scores:
-        """Every score of every hypothesis of ``n_best(split)``."""
-        fixed = self._read.segmentation == "first_pass"
-        rescorer, lists = self.rescorer(self.trained_on(split)), self.n_best(split)
-        return rescorer.score_lists(self.frames(split), lists, first_pass_segments=fixed)
+@stage("list scores")
+def score_lists(scorers: Sequence[Scorer], n_best: NBest) -> Scores:
+    """Every score of every hypothesis."""
+    return _scored(scorers, n_best.source.speech, _list_candidates(n_best.lists()))
 
-    @stage(*BOTH)
-    def list_errors(self, split: str) -> np.ndarray:
-        """The word errors of the same hypotheses."""
-        return self.count_errors(self.n_best(split), split)
 
-    @stage(*BOTH, stored=False)
-    def lattice_scores(self, split: str) -> tuple[list[Lattice], Scores]:
-        """The lattices that are rescored, and every score of their arcs."""
-        if not self.has_lattices(split):
-            raise InputError(f"rescoring=lattice needs {split}_lists to be a folder of SLF files.")
-        rescorer, lattices = self.rescorer(self.trained_on(split)), self.decoded(split).lattices
-        return rescore_lattices(rescorer, self.frames(split), lattices, self.first_pass_weights())
+@stage("lattice scores", stored=False)
+def score_lattices(
+    scorers: Sequence[Scorer], alternatives: Alternatives, weights: Weights
+) -> tuple[Sequence[Lattice], Scores]:
+    """The lattices, thinned, and every score of their arcs."""
+    if alternatives.lattices is None:
+        raise InputError("rescoring=lattice needs the given lists to be folders of SLF files.")
+    lattices, candidates = _lattice_candidates(alternatives.lattices, weights)
+    return lattices, _scored(scorers, alternatives.speech, candidates)
 
-    @stage(*BOTH)
-    def combination(self, system: str = "hybrid") -> Combination:
-        """A system's weights, tuned on the dev set except where a parameter sets them."""
-        if system == "hmm":
-            return Combination(self.first_pass_weights()._asdict())
-        if not self.has_lists("dev"):
-            return starting_points(self.list_scores("test"), Weights(), self._fixed(system))[0]
-        scores, errors = self.list_scores("dev"), self.list_errors("dev")
-        return self._tune(system, scores, errors, self.first_pass_weights())
 
-    @stage(*BOTH, stored=False)
-    def decisions(self, system: str, split: str) -> list[Decision]:
-        """What a system makes of each utterance of the dev or test set."""
-        if system not in self.systems or split not in ("dev", "test"):
-            raise InputError(f"Choose among {', '.join(self.systems)}, on dev or test.")
-        if not self.has_lists(split):
-            raise InputError("There are no dev figures, because dev_lists is not given.")
-        if system == "oracle":
-            lists = self.n_best(split)
-            errors = np.split(self.list_errors(split), np.cumsum([len(own) for own in lists]))
-            best = [own[counts.argmin()] for own, counts in zip(lists, errors, strict=False)]
-            return [Decision(hypothesis.words, hypothesis) for hypothesis in best]
-        if system == "hmm" and not self.has_lattices(split):  # as the other recogniser ranked them
-            return [Decision(own[0].words, own[0]) for own in self.n_best(split)]
-        if not self._read.tune_on_test:
-            return self._decide(system, split, self.combination(system))
-        speakers = self.cepstra(split).speakers
-        if not speakers.any():
-            raise InputError("tune_on_test needs at least two test speakers.")
-        by_speaker = [
-            self._decide(system, split, self._tuned_on(system, np.flatnonzero(speakers != speaker)))
-            for speaker in range(speakers.max() + 1)
-        ]
-        return [by_speaker[speaker][i] for i, speaker in enumerate(speakers)]
+@stage("weights")
+def tune_second_pass(
+    scores: Scores,
+    errors: np.ndarray,
+    priors: dict[str, Prior],
+    first_pass: Weights,
+    fixed: dict[str, float],
+) -> Combination:
+    return fit_combination(scores, errors, priors, first_pass, fixed)
 
-    def _training_phones(self, part: str) -> PlacedPhones:
-        return PlacedPhones.of_lists([[a] for a in self.training_alignments(part).utterances if a])
 
-    def _decide(self, system: str, split: str, combination: Combination) -> list[Decision]:
-        if system == "hmm":
-            lattices, weights = self.decoded(split).lattices, combination.first_pass_weights
-            rule = Rule(1, self.same_words, self._read.consensus)
-            return rule.on_lattices(lattices, [weights.of_arcs(own) for own in lattices])
-        if self._read.rescoring == "lattice":
-            return self.rule.on_rescored_lattices(*self.lattice_scores(split), combination)
-        return self.rule.on_lists(self.n_best(split), self.list_scores(split), combination)
+def _scored(scorers: Sequence[Scorer], speech: Speech, candidates: Candidates) -> Scores:
+    columns = {f"{each.name}_weight": _column(each, speech, candidates) for each in scorers}
+    return candidates.first_pass.with_columns(columns)
 
-    def _tuned_on(self, system: str, utterances: np.ndarray) -> Combination:
-        """Weights from some of the test utterances, for use on the others."""
-        scores, rows = self.list_scores("test").take(utterances)
-        errors = self.list_errors("test")[rows]
-        first_pass = fit_weights(scores, errors, [Combination(Weights()._asdict())], {})
-        if system == "hmm":
-            return first_pass
-        return self._tune(system, scores, errors, first_pass.first_pass_weights)
 
-    def _tune(self, system: str, scores: Scores, errors: np.ndarray, first: Weights) -> Combination:
-        fixed = self._fixed(system)
-        # The hybrid starts near its best, and has more weights for a small dev set to mislead.
-        leeway = 1.0 if "acoustic_scale" in fixed else 0.5
-        tuned = fit_weights(scores, errors, starting_points(scores, first, fixed), fixed, leeway)
-        alone = Combination(first._asdict())
-        loses = errors[scores.winners(tuned)].sum() > errors[scores.winners(alone)].sum()
-        if loses and not any(fixed.values()) and "acoustic_scale" not in fixed:
-            return tuned.with_weights(**dict.fromkeys(tuned.weights, 0.0) | alone.weights)
-        return tuned
+@stage("scoring hypotheses")
+def _column(scorer: Scorer, speech: Speech, candidates: Candidates) -> Column:
+    return scorer.score(speech, candidates)
 
-    def _fixed(self, system: str) -> dict[str, float]:
-        """The weights that are not tuned."""
-        if system != "hybrid":
-            return dict.fromkeys(
-                ("acoustic_scale", "mlp_weight", "duration_weight", "word_class_weight"), 0.0
-            )
-        values = {name: getattr(self._read, name) for name in _SETTABLE}
-        return {name: value for name, value in values.items() if value != "auto"}
 
-    def _is_weighted(self, name: str) -> bool:
-        """Depends on whether a weight is 0 and not on its value, so moving it rescores nothing."""
-        note_inputs(f"nonzero:{name}")
-        return self._nonzero_digest(name)
+@stage("candidates", stored=False)
+def _list_candidates(lists: Lists) -> Candidates:
+    return Candidates.of_lists(lists)
 
-    def _nonzero_digest(self, name: str) -> bool:
-        possible = name != "word_class_weight" or self.parameters.suits_word_classes
-        return possible and getattr(self.parameters, name, 0) != 0
+
+@stage("candidates", stored=False)
+def _lattice_candidates(
+    lattices: Sequence[Lattice], weights: Weights
+) -> tuple[list[Lattice], Candidates]:
+    return Candidates.of_lattices(lattices, weights)

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.constructor import SafeConstructor
 
 from workbench.errors import InputError
-from workbench.experiment.parameter_types import FILE_PARAMETERS, PythonObject
+from workbench.experiment.parameter_types import FILE_PARAMETERS, PythonObject, plug_in_items
 from workbench.experiment.parameters import Parameters, require_known
 from workbench.formats.text import read_text
 
@@ -27,7 +27,7 @@ def write_settings(path: Path, values: Mapping[str, Any]) -> None:
     """Write a params file. Text is quoted, so that papermill's YAML 1.1 reads it as we do."""
     lines = []
     for name, value in values.items():
-        if isinstance(value, PythonObject):
+        if any(isinstance(v, PythonObject) for v in (value if name == "scorers" else [value])):
             raise InputError(
                 f"{name} is a Python object, which a params file cannot hold. Define it in a file"
                 " and name it as file.py:name."
@@ -80,6 +80,9 @@ def _anchored(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
         if text and text.lower() not in FILE_PARAMETERS[name]:
             # pathlib's expanduser raises on a name such as ~draft.csv
             given[name] = str(folder / os.path.expanduser(text))  # noqa: PTH111
+    if "scorers" in given:
+        scorers = plug_in_items(given["scorers"])
+        given["scorers"] = [str(folder / os.path.expanduser(str(s))) for s in scorers]  # noqa: PTH111
     return given
 
 

@@ -4,6 +4,7 @@ import dataclasses
 import json
 import uuid
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -12,16 +13,25 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.records.frames import Activity
-
-FORMAT_VERSION = 2
+from workbench.formats.version import FORMAT_VERSION, require_version
 
 
 class NotPlainDataError(TypeError):
     """The value holds something, such as a user's function, that only pickle could store."""
 
 
-def save(path: Path, value: Any) -> None:
+def _module_tag(kind: type) -> str:
+    """Enough for the cache, whose keys change when code moves."""
+    if not kind.__module__.startswith("workbench.") or not field_names(kind):
+        raise NotPlainDataError(kind.__name__)
+    return f"{kind.__module__}:{kind.__name__}"
+
+
+def _from_module(version: int, tag: str, fields: dict[str, Any]) -> Any:
+    return _record_type(tag)(**fields)
+
+
+def save(path: Path, value: Any, tag_of: Callable[[type], str] = _module_tag) -> None:
     """Store nested records, tuples, lists, dicts, arrays, numbers and text."""
     # Arrays of a type share one buffer: an archive member costs more than a small array does.
     buffers: defaultdict[str, list[np.ndarray]] = defaultdict(list)
@@ -39,12 +49,12 @@ def save(path: Path, value: Any) -> None:
             return ["array", kind, sizes[kind] - item.size, sizes[kind], item.shape]
         if isinstance(item, dict):
             return ["dict", encode(list(item)), encode(list(item.values()))]
-        if type(item) in (list, tuple):
-            return [type(item).__name__, *map(encode, item)]
-        name = f"{type(item).__module__}:{type(item).__name__}"
-        if not name.startswith("workbench.") or not (fields := field_names(type(item))):
-            raise NotPlainDataError(name)
-        return [name, {field: encode(getattr(item, field)) for field in fields}]
+        if isinstance(item, list) or type(item) is tuple:
+            return ["list" if isinstance(item, list) else "tuple", *map(encode, item)]
+        return [
+            tag_of(type(item)),
+            {name: encode(getattr(item, name)) for name in field_names(item)},
+        ]
 
     document = json.dumps({"format": FORMAT_VERSION, "value": encode(value)}).encode()
     arrays: dict[str, Any] = {kind: np.concatenate(parts) for kind, parts in buffers.items()}
@@ -57,44 +67,32 @@ def save(path: Path, value: Any) -> None:
         draft.unlink(missing_ok=True)
 
 
-def load(path: Path) -> Any:
-    """What ``save`` stored. A damaged file fails the archive's checksums."""
+def load(path: Path, build: Callable[[int, str, dict[str, Any]], Any] = _from_module) -> Any:
+    """What ``save`` stored. ``build`` makes a record from the format version, tag and fields."""
+
+    def decode(item: Any) -> Any:
+        if not isinstance(item, list):
+            return item
+        tag, *parts = item
+        if tag == "array":
+            kind, start, end, shape = parts
+            return buffers[kind][start:end].reshape(shape)
+        if tag == "dict":
+            return dict(zip(*map(decode, parts), strict=True))
+        if tag in ("list", "tuple"):
+            return (list if tag == "list" else tuple)(map(decode, parts))
+        return build(version, tag, {name: decode(part) for name, part in parts[0].items()})
+
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             buffers = dict(archive)
         document = json.loads(buffers["document"].tobytes())
-        require_version(path, document["format"])
-        return _decode(document["value"], buffers, document["format"])
+        require_version(path, version := document["format"])
+        return decode(document["value"])
     except InputError:
         raise
     except Exception as error:  # damage can surface as almost any error of zipfile's or NumPy's
         raise InputError(f"{path} is missing or damaged ({error}).") from error
-
-
-def require_version(path: Path, version: int) -> None:
-    if version > FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {version}, and this workbench reads up to version"
-            f" {FORMAT_VERSION}. Upgrade the workbench to open it."
-        )
-
-
-def _decode(item: Any, buffers: dict[str, np.ndarray], version: int) -> Any:
-    if not isinstance(item, list):
-        return item
-    tag, *parts = item
-    if tag == "array":
-        kind, start, end, shape = parts
-        return buffers[kind][start:end].reshape(shape)
-    if tag == "dict":
-        return dict(zip(*(_decode(part, buffers, version) for part in parts), strict=True))
-    if tag in ("list", "tuple"):
-        items = [_decode(part, buffers, version) for part in parts]
-        return items if tag == "list" else tuple(items)
-    fields = {name: _decode(part, buffers, version) for name, part in parts[0].items()}
-    if version == 1 and tag.endswith(":SpeakerNormaliser"):
-        fields["least_activity"] = Activity.QUIET  # its models expect the quiet to be in the mean
-    return _record_type(tag)(**fields)
 
 
 @cache

@@ -7,7 +7,8 @@ from typing import Any
 
 from filelock import FileLock
 
-from workbench.experiment.cache import Cache, digest
+from workbench.experiment.cache import Cache
+from workbench.experiment.keys import digest
 
 
 class Shared:

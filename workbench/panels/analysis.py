@@ -1,7 +1,6 @@
 """The panels of notebook 06: is the gain real, and which errors are left?"""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -16,13 +15,18 @@ from workbench.panels.panel import Panel, Pick, View
 from workbench.plots import errors as plots
 from workbench.plots import style
 from workbench.records.corpus import Words
+from workbench.scoring.confusions import (
+    KINDS,
+    Pair,
+    of_kind,
+    phone_errors,
+    wer_by_speaker,
+    wrong_pairs,
+)
 from workbench.scoring.edits import align_words
 from workbench.scoring.wer import Score, interval_text, paired_test, verdict
 
-Pair = tuple[str | None, str | None]
-
 _EVERYONE, _GAP = "everyone", "∅"
-_KINDS = ("all", "substitutions", "deletions", "insertions")
 _LINE = '<i style="display:inline-block;width:4.5em;opacity:.7">{}</i>{}'
 _UNTESTED = "The weights were tuned on dev, so only the test set has a paired test."
 _CHANGES, _CONFUSED, _TRIED = 4, 12, 15
@@ -73,7 +77,8 @@ def mistakes(lesson: Lesson) -> None:
     speakers = {
         f"{utterance.speaker} ({split})": utterance.speaker
         for split in _splits(experiment)
-        for utterance in experiment.references(split)
+        for fold in experiment.folds()
+        for utterance in fold.utterances(split)
         if utterance.speaker
     }
     Panel(
@@ -83,7 +88,7 @@ def mistakes(lesson: Lesson) -> None:
         controls=_system_picks(experiment)
         | {
             "speaker": Pick("speaker", {_EVERYONE: ""} | speakers, ""),
-            "kind": Pick("error kind", _KINDS, "all"),
+            "kind": Pick("error kind", KINDS, "all"),
         },
     ).show(lesson)
 
@@ -98,7 +103,7 @@ def history(lesson: Lesson) -> None:
 
 
 def _splits(experiment: Experiment) -> list[str]:
-    return [split for split in ("test", "dev") if experiment.has_lists(split)]
+    return list(experiment.first_pass.splits[::-1])
 
 
 def _system_picks(experiment: Experiment) -> dict[str, Pick]:
@@ -116,11 +121,7 @@ def _draw_comparison(experiment: Experiment, system: int, baseline: int, split: 
     new, old = experiment.systems[system], experiment.systems[baseline]
     figure, (left, right) = style.subplots(1, 2, height=3.3, width_ratios=(3, 2))
     plots.wer_bars(scores, ax=left).set_title(f"The {split} set")
-    speakers = np.unique([own or "" for own in scores[new].speakers], return_inverse=True)[1]
-    words = np.maximum(np.bincount(speakers, scores[new].words), 1)
-    before, after = (
-        100 * np.bincount(speakers, scores[s].counts.sum(1)) / words for s in (old, new)
-    )
+    before, after = wer_by_speaker(scores[old]), wer_by_speaker(scores[new])
     top = 1 + 1.05 * max(before.max(), after.max())
     right.plot((0, top), (0, top), "--", color=style.GREY, linewidth=0.8)
     right.plot(before, after, "o", color=style.SYSTEM_COLOURS[new], markersize=7, alpha=0.75)
@@ -139,26 +140,15 @@ def _tested(baseline: Score, other: Score) -> str:
 
 
 def _outcomes(experiment: Experiment, system: str, split: str, speaker: str) -> list[_Outcome]:
-    found, same = [], experiment.same_words
+    found, same = [], experiment.first_pass.same_words
     for fold in experiment.folds():
         decided = zip(fold.utterances(split), fold.decisions(system, split), strict=True)
         for index, (said, heard) in enumerate(decided):
             if speaker in ("", said.speaker):
                 pairs = align_words(said.words, heard.words, same)
-                clip, wrong = Clip(fold, split, index), _wrong(pairs, same)
+                clip, wrong = Clip(fold, split, index), wrong_pairs(pairs, same)
                 found.append(_Outcome(clip, said.id, said.words, heard.words, pairs, wrong))
     return found
-
-
-def _wrong(pairs: Iterable[Pair], same: Mapping) -> list[Pair]:
-    return [(a, b) for a, b in pairs if same.get(a, a) != same.get(b, b)]
-
-
-def _of_kind(pairs: Iterable[Pair], kind: str) -> list[Pair]:
-    def kind_of(said: str | None, heard: str | None) -> str:
-        return "insertions" if said is None else "deletions" if heard is None else "substitutions"
-
-    return [pair for pair in pairs if kind in ("all", kind_of(*pair))]
 
 
 def _draw_mistakes(
@@ -168,17 +158,19 @@ def _draw_mistakes(
     after, before = (_outcomes(experiment, name, split, speaker) for name in (new, old))
     if not after:
         return View(None, [f"{speaker} is not in the {split} set. Choose the other set."])
-    words = Counter(pair for outcome in after for pair in _of_kind(outcome.wrong, kind))
+    words = Counter(pair for outcome in after for pair in of_kind(outcome.wrong, kind))
     figure, (left, right) = style.subplots(1, 2, height=3.9, width_ratios=(2, 3))
     plots.commonest(
         [(f"{a or _GAP} → {b or _GAP}", n) for (a, b), n in words.most_common()], ax=left
     )
     left.set_title(f"Words: {words.total()} errors by {new}")
 
+    lexicon, same = experiment.lexicon(), experiment.first_pass.same_words
     phones = Counter(
         (said or _GAP, heard or _GAP)
         for outcome in after
-        for said, heard in _of_kind(_phone_errors(outcome), kind)
+        if outcome.wrong
+        for said, heard in of_kind(phone_errors(outcome.said, outcome.heard, lexicon, same), kind)
     )
     if phones:
         rows, columns = (
@@ -190,7 +182,7 @@ def _draw_mistakes(
     right.set(title="The phones most often confused", xlabel="recognised", ylabel="said")
 
     gains = [
-        len(_of_kind(was.wrong, kind)) - len(_of_kind(now.wrong, kind))
+        len(of_kind(was.wrong, kind)) - len(of_kind(now.wrong, kind))
         for was, now in zip(before, after, strict=True)
     ]
     ranked = sorted(range(len(gains)), key=lambda n: -abs(gains[n]))
@@ -215,21 +207,6 @@ def _draw_mistakes(
     return View(figure, [note + " The largest changes:" * bool(listed), markup.table(listed)])
 
 
-def _phone_errors(outcome: _Outcome) -> list[Pair]:
-    """Both word strings are spelt by first pronunciations. An unknown word has no phones."""
-    if not outcome.wrong:
-        return []
-    known, same = (
-        outcome.clip.experiment.lexicon().pronunciations,
-        outcome.clip.experiment.same_words,
-    )
-    said, heard = (
-        [phone for word in words for phone in known.get(same.get(word, word), ((),))[0]]
-        for words in (outcome.said, outcome.heard)
-    )
-    return _wrong(align_words(said, heard), {})
-
-
 def _marked(outcome: _Outcome) -> Markup:
     wrong = Markup('<b style="color:{}"><u>{}</u></b>')
     return Markup(" ").join(
@@ -240,14 +217,14 @@ def _marked(outcome: _Outcome) -> Markup:
 
 
 def _draw_history(lesson: Lesson, experiment: Experiment, order: str) -> View:
-    if not experiment.has_lists("dev"):
+    if "dev" not in experiment.first_pass.splits:
         return View(None, [NO_DEV_LISTS])
     tried = list(enumerate(lesson.history(first_fold(experiment)).items(), 1))
     best = sorted(tried, key=lambda entry: entry[1][1]["hybrid"]["wer"])
     shown = best[:_TRIED] if order == "the best" else tried[-_TRIED:]
     rows = [
         {"trial": number, "settings": label}
-        | {f"{system} (%)": round(own["wer"], 1) for system, own in figures.items()}
+        | {f"{system} (%)": round(summary["wer"], 1) for system, summary in figures.items()}
         | {"95% interval": interval_text(figures["hybrid"]["interval"])}
         for number, (label, figures) in shown
     ]

@@ -4,6 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from workbench.discriminative.training import Training
+from workbench.experiment.discriminative import MceSettings
 from workbench.experiment.experiment import Experiment
 from workbench.notebook.lesson import Lesson
 from workbench.panels.discriminative import outcome, studied
@@ -17,7 +18,7 @@ def loss_figure(experiment: Experiment, *, ax: Axes | None = None) -> Axes:
     training = experiment.discriminative_training()
     ax = plots.objective(training, experiment.parameters.mce_optimiser, "mce", ax=ax)
     ax.lines[0].set_label("smoothed loss")
-    wrong = [own.objectives["wrong"] for own in training.passes]
+    wrong = [step.objectives["wrong"] for step in training.passes]
     ax.plot(wrong, "s--", color=style.INK, label="won by a rival")
     ax.set(ylabel="training utterances", ylim=(0, None))
     style.legend(ax)
@@ -25,12 +26,18 @@ def loss_figure(experiment: Experiment, *, ax: Axes | None = None) -> Axes:
 
 
 def measures_figure(experiment: Experiment, *, ax: Axes | None = None) -> Axes:
-    loss, groups = experiment.mce_loss, experiment.contest_groups()
+    start, settings = (
+        experiment.first_pass.starting_point(),
+        experiment.parameters.pick(MceSettings),
+    )
+    loss, groups = settings.loss, start.competitor_groups(settings.seed)
     models = {
-        "starting model": experiment.ml_system().acoustics.model,
+        "starting model": start.model,
         "model kept": experiment.discriminative_training().model,
     }
-    ax = plots.measures({n: loss.survey(own, groups)[0] for n, own in models.items()}, loss, ax=ax)
+    ax = plots.measures(
+        {n: loss.survey(model, groups)[0] for n, model in models.items()}, loss, ax=ax
+    )
     style.legend(ax)
     return ax
 

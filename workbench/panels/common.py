@@ -23,7 +23,7 @@ _LAG_SECONDS = 0.0075  # a frame's 10 ms lie in the middle of its 25 ms window
 
 def phone_pick(experiment: Experiment) -> Pick:
     """The phones by name. It starts at a common one, though not the commonest and slowest."""
-    spoken = np.concatenate([own.phones for own in experiment.alignments("train") if own])
+    spoken = experiment.first_pass.aligned("train")[1].labels.contexts[:, 1]
     counts = np.bincount(spoken, minlength=len(experiment.phones))
     by_count = 1 + np.argsort(-counts[1:], kind="stable")
     numbers = {name: number for number, name in enumerate(experiment.phones)}
@@ -39,7 +39,7 @@ def utterance_pick(utterances: Sequence[Utterance], start: int = 0) -> Pick:
 
 def list_split(experiment: Experiment) -> str:
     """Whose lists a tuning notebook may show. Of the test set's it shows no transcript or error."""
-    return "dev" if experiment.has_lists("dev") else "test"
+    return experiment.first_pass.splits[0]
 
 
 def first_fold(experiment: Experiment) -> Experiment:
@@ -59,7 +59,7 @@ class Clip:
 
     @property
     def end(self) -> float:
-        frames = max(1, len(self.experiment.cepstra(self.split)[self.index]))
+        frames = max(1, len(self.experiment.data.speech(self.split).frames("mfcc")[self.index]))
         return min(self.until, self.start + LONGEST_SECONDS, frames * FRAME_SECONDS)
 
     @cached_property
@@ -69,23 +69,25 @@ class Clip:
         if is_feature_file(utterance.audio):
             return None
         first, last = (utterance.start + time + _LAG_SECONDS for time in (self.start, self.end))
-        return self.experiment.samples(replace(utterance, start=first, end=last))
+        return self.experiment.data.speech(self.split).samples(
+            replace(utterance, start=first, end=last)
+        )
 
     @property
     def features(self) -> np.ndarray:
         first, last = (round(time / FRAME_SECONDS) for time in (self.start, self.end))
-        return self.experiment.cepstra(self.split)[self.index][first:last]
+        return self.experiment.data.speech(self.split).frames("mfcc")[self.index][first:last]
 
     def draw(self, ax: Axes) -> None:
         if self.samples is None:
             speech.feature_map(self.features, self.start, ax=ax)
         else:
-            speech.spectrogram(self.samples, self.experiment.sample_rate(), self.start, ax=ax)
+            speech.spectrogram(self.samples, self.experiment.data.sample_rate, self.start, ax=ax)
 
     def player(self) -> str:
         if self.samples is None:
             return "(no audio)"
-        return markup.player(self.samples, self.experiment.sample_rate())
+        return markup.player(self.samples, self.experiment.data.sample_rate)
 
 
 def segment_clip(experiment: Experiment, split: str, row: int, margin: float) -> Clip:

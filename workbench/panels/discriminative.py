@@ -1,27 +1,21 @@
 """The figures and panels of notebook 09: MMI, MPE and MPFE on phone lattices."""
 
-import time
-
 import numpy as np
 from matplotlib.figure import Figure
 
-from workbench.discriminative.lattices import Batch, collect, searcher
-from workbench.discriminative.network import Unigram, phone_network
+from workbench.discriminative.lattices import Batch, collect
 from workbench.discriminative.training import Training
 from workbench.experiment.experiment import Experiment
+from workbench.experiment.studies import network_costs
 from workbench.notebook.lesson import Lesson
 from workbench.panels.panel import Panel, Pick, Slide, View
 from workbench.plots import discriminative as plots
 from workbench.plots import style
-from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lattice import NULL
 from workbench.search.decoder import STATES
-from workbench.search.graph import GraphCompiler
-from workbench.search.language import automaton
 
 CRITERIA = ("mmi", "mpe", "mpfe")
 _GAUSSIANS_PER_STATE = 4
-_TIMED_UTTERANCES = 150
 
 
 def studied(experiment: Experiment) -> Experiment:
@@ -30,14 +24,14 @@ def studied(experiment: Experiment) -> Experiment:
     has_gmm = settings.first_pass != "mlp" and settings.test_lists == "none"
     if has_gmm and (settings.criterion != "ml" or settings.gaussians != "auto"):
         return experiment
-    own = experiment.replace(
+    monophones = experiment.replace(
         first_pass="monophone", test_lists="none", dev_lists="none", tune_on_test=False
     )
-    return own.replace(gaussians=_GAUSSIANS_PER_STATE * STATES * len(own.phones))
+    return monophones.replace(gaussians=_GAUSSIANS_PER_STATE * STATES * len(monophones.phones))
 
 
 def description(experiment: Experiment) -> str:
-    model = experiment.ml_system().acoustics.model
+    model = experiment.first_pass.starting_point().model
     return (
         f"The starting model: first_pass={experiment.parameters.first_pass}, with"
         f" {len(model.tying):,} states and {len(model.scorer):,} Gaussians."
@@ -53,31 +47,11 @@ def outcome(name: str, training: Training) -> str:
 
 def networks_figure(experiment: Experiment) -> Figure:
     """The word network against the phone network, with the same beams on the same utterances."""
-    frames, references = experiment.aligned_training_set()
-    model, lexicon = experiment.ml_system().acoustics.model, experiment.lexicon()
-    words = automaton(experiment.unigram_search().language_model, lexicon.words, 1)
-    networks = (
-        GraphCompiler(lexicon).grammar(words),
-        phone_network(Unigram.estimate(lexicon, references)),
-    )
-    sample = range(0, len(frames), 1 + len(frames) // _TIMED_UTTERANCES)
-    scores = [model.scorer.log_likelihoods(frames[i]) for i in sample]
-    speech, rows = sum(map(len, scores)) * FRAME_SECONDS, []
-    for network in networks:
-        search = searcher(model, network)
-        search(scores[0])  # compiles
-        started = time.thread_time()
-        lattices = [search(own) for own in scores]
-        seconds = time.thread_time() - started
-        arcs = sum(np.count_nonzero(own.phone != NULL) for own in lattices if own)
-        rows.append(
-            (np.count_nonzero(network.phone != NULL), arcs / speech, 1e3 * seconds / speech)
-        )
-
+    costs = network_costs(experiment.first_pass.starting_point())
     figure, axes = style.subplots(1, 3, height=2.4)
     titles = ("Network", "Lattices", "Search")
     units = ("phone arcs", "phone arcs per s of speech", "CPU ms per s of speech")
-    for ax, values, title, unit in zip(axes, np.array(rows).T, titles, units, strict=True):
+    for ax, values, title, unit in zip(axes, costs.T, titles, units, strict=True):
         bars = ax.bar([0, 1], values, 0.6, color=(style.GREY, style.BLUE))
         ax.bar_label(bars, fmt="{:,.0f}" if values.min() > 20 else "{:.2f}")
         style.name_ticks(ax.xaxis, ["words", "phones"])
@@ -99,7 +73,7 @@ def passes_figure(trainings: dict[str, Training]) -> Figure:
 def alternation_figure(trainings: dict[str, Training]) -> Figure:
     figure, (left, right) = style.subplots(1, 2)
     for name in ("mmi", "mpe", "alternating"):
-        expected = [own.expected_errors for own in trainings[name].passes]
+        expected = [step.expected_errors for step in trainings[name].passes]
         plots.by_pass(expected, name, "expected word errors on dev", ax=left)
         plots.dev_wer(trainings[name], name, ax=right)
     style.legend(left)
@@ -108,13 +82,13 @@ def alternation_figure(trainings: dict[str, Training]) -> Figure:
 
 def accuracies_figure(experiment: Experiment, trainings: dict[str, Training]) -> Figure:
     """MPE against MPFE: the first pass's occupancies, and dev deletions as training goes on."""
-    model, settings = experiment.ml_system().acoustics.model, experiment.parameters
-    batches = experiment.lattice_batches()
+    model, settings = experiment.first_pass.starting_point().model, experiment.parameters
+    batches = experiment.first_pass.starting_point().batches()
     sums = collect(model, batches, CRITERIA, settings.criterion_scale, settings.boost).sums
     figure, (left, right) = style.subplots(1, 2)
-    plots.occupancies({name: own[0, :, 0] for name, own in sums.items()}, ax=left)
+    plots.occupancies({name: sides[0, :, 0] for name, sides in sums.items()}, ax=left)
     for name in ("mpe", "mpfe"):
-        deletions = [own.dev.deletions for own in trainings[name].passes]
+        deletions = [step.dev.deletions for step in trainings[name].passes]
         plots.by_pass(deletions, name, "words deleted on dev", ax=right)
     right.set_ylim(bottom=0)
     right.locator_params("y", integer=True)
@@ -126,9 +100,11 @@ def accuracies_figure(experiment: Experiment, trainings: dict[str, Training]) ->
 
 def one_lattice(lesson: Lesson) -> None:
     experiment = studied(lesson.experiment)
-    lengths = np.diff(experiment.aligned_training_set()[0].offsets)
+    lengths = np.diff(experiment.first_pass.starting_point().references()[0].offsets)
     # It opens on a busy lattice that is short enough to read.
-    sizes = np.array([len(own) for own in experiment.phone_lattices()])
+    sizes = np.array(
+        [len(lattice) for lattice in experiment.first_pass.starting_point().lattices()]
+    )
     first = int((sizes * (lengths <= np.median(lengths))).argmax())
     Panel(
         "lattice",
@@ -153,21 +129,27 @@ def tuning(lesson: Lesson) -> None:
 
 
 def _criterion_pick(lesson: Lesson, names: tuple[str, ...]) -> Pick:
-    own = lesson.experiment.parameters.criterion
-    return Pick("show", {plots.title(n): n for n in names}, own if own in names else names[0])
+    chosen = lesson.experiment.parameters.criterion
+    return Pick("show", {plots.title(n): n for n in names}, chosen if chosen in names else names[0])
 
 
 def _draw_lattice(experiment: Experiment, number: int, name: str) -> View:
     experiment = studied(experiment)
-    (frames, references), settings = experiment.aligned_training_set(), experiment.parameters
-    own = min(int(number), len(frames)) - 1
-    model, lattice = experiment.ml_system().acoustics.model, experiment.phone_lattices()[own]
-    batch = Batch(model.tying, frames.take([own]), [lattice], [references[own]])
+    (frames, references), settings = (
+        experiment.first_pass.starting_point().references(),
+        experiment.parameters,
+    )
+    place = min(int(number), len(frames)) - 1
+    model, lattice = (
+        experiment.first_pass.starting_point().model,
+        experiment.first_pass.starting_point().lattices()[place],
+    )
+    batch = Batch(model.tying, frames.take([place]), [lattice], [references[place]])
     weights = batch.weigh(model, [name], settings.criterion_scale, settings.boost)[1][name]
-    ax = plots.weighted_lattice(lattice, weights, references[own], experiment.phones)
+    ax = plots.weighted_lattice(lattice, weights, references[place], experiment.phones)
     links = np.count_nonzero(lattice.phone == NULL)
     note = (
-        f"Said: {' '.join(references[own].words)}. The lattice has {len(lattice) - links:,} phone"
+        f"Said: {' '.join(references[place].words)}. The lattice has {len(lattice) - links:,} phone"
         f" arcs and {links:,} null links; the heaviest arcs are drawn."
     )
     return View(ax.figure, [note])
@@ -178,10 +160,10 @@ def _draw_tuning(experiment: Experiment, name: str) -> View:
     figure, (left, middle, right) = style.subplots(1, 3)
     plots.objective(training, name, "mmi" if name == "alternating" else name, ax=left)
     plots.dev_wer(training, name, ax=middle)
-    expected = [own.expected_errors for own in training.passes]
+    expected = [step.expected_errors for step in training.passes]
     plots.by_pass(expected, name, "expected word errors on dev", ax=right)
     left.set_title("Training speakers")
     middle.set_title("Held-out speakers")
     style.legend(left)
-    winners = "; ".join(plots.title(own.name) for own in training.passes[1:])
+    winners = "; ".join(plots.title(step.name) for step in training.passes[1:])
     return View(figure, [outcome(name, training), f"Each pass's winner: {winners}."])

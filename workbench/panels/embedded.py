@@ -1,22 +1,17 @@
 """The panels of notebook 08: embedded training, round by round."""
 
-from dataclasses import replace
-
-from workbench.experiment.acoustic import HMM
+from workbench.experiment.acoustic import MlpSettings
 from workbench.experiment.experiment import Experiment
-from workbench.experiment.stages import stage
-from workbench.hmm.alignment import Aligned, Transcripts
-from workbench.hmm.decoys import with_decoys
-from workbench.hmm.embedded import corrupt, disagreement, train_embedded
+from workbench.experiment.studies import round_scores, spoilt_rounds
+from workbench.hmm.alignment import Aligned
+from workbench.hmm.embedded import disagreement
 from workbench.notebook import markup
 from workbench.notebook.lesson import Lesson
 from workbench.panels.common import Clip, first_fold, utterance_pick
 from workbench.panels.panel import Panel, Slide, View
 from workbench.plots import errors, speech, style
-from workbench.progress import steps
 from workbench.records.hypothesis import FRAME_SECONDS
-from workbench.scoring.wer import Score, score
-from workbench.segmental.decision import Rule
+from workbench.scoring.wer import Score
 
 _FRAME_MS = round(1000 * FRAME_SECONDS)
 _SPOILING = {
@@ -27,8 +22,8 @@ _SPOILING = {
 
 def with_mlp(experiment: Experiment) -> Experiment:
     """The same experiment with an MLP first pass, whatever its own first pass is."""
-    own = {"test_lists": "none", "dev_lists": "none", "tune_on_test": False}
-    return first_fold(experiment).replace(first_pass="mlp", criterion="ml", tandem=False, **own)
+    trained = {"test_lists": "none", "dev_lists": "none", "tune_on_test": False}
+    return first_fold(experiment).replace(first_pass="mlp", criterion="ml", tandem=False, **trained)
 
 
 def rounds(lesson: Lesson) -> None:
@@ -63,36 +58,22 @@ def one_utterance(lesson: Lesson) -> None:
     ).show(lesson)
 
 
-@stage("panels", "segmental", "scoring", *HMM)
 def _dev_scores(mlp: Experiment) -> list[Score]:
-    """Each round's network as a first pass, with the weights that suit the last."""
-    acoustics, weights, scores = mlp.system().acoustics, mlp.first_pass_weights(), []
-    utterances, same = mlp.utterances("dev"), mlp.same_words
-    for own in steps(mlp.embedded_rounds(), "recognising with each round's network"):
-        decoded = mlp.search().recognise(replace(acoustics, model=own.model), mlp.cepstra("dev"))
-        arcs = [weights.of_arcs(lattice) for lattice in decoded.lattices]
-        decisions = Rule(1, same, False).on_lattices(decoded.lattices, arcs)
-        heard = {u.id: decision.words for u, decision in zip(utterances, decisions, strict=True)}
-        scores.append(score(utterances, heard, same))
-    return scores
+    first_pass, data = mlp.first_pass, mlp.data
+    searching = first_pass.search(), first_pass.weights(), data.held_out("dev")
+    return round_scores(
+        data.training_set(), mlp.embedded_rounds(), *searching, first_pass.same_words
+    )
 
 
-@stage("panels", *HMM)
-def _spoilt_rounds(mlp: Experiment, early: int, late: int, share: int) -> list[Aligned]:
-    """Spoilt labels, then each round's. Utterances take the two shifts in turn."""
-    (clean, tying), frames, settings = mlp.embedded_start(), mlp.training_frames(), mlp._read
-    transcripts = Transcripts(with_decoys(mlp.lexicon(), 0), mlp.transcripts("train").words)
-    versions = [
-        corrupt(frames, transcripts, clean, shift=shift // _FRAME_MS, share=share / 100, seed=0)
-        for shift in (early, late)
-    ]
-    spoilt = Aligned.of(frames, [versions[n % 2].utterances[n] for n in range(len(frames))])
-    history = train_embedded(
-        frames, transcripts, spoilt, tying, rounds=settings.mlp_rounds,
-        statics=mlp.cepstra("train").dimensions,
-        width=settings.mlp_width, epochs=min(1, settings.mlp_epochs), seed=settings.seed,
-    )  # fmt: skip
-    return [spoilt, *(own.aligned for own in history)]
+def _spoilt_rounds(mlp: Experiment, early: int, late: int, percent: int) -> list[Aligned]:
+    return spoilt_rounds(
+        mlp.data.training_set(),
+        *mlp.first_pass.embedded_start(),
+        mlp.parameters.pick(MlpSettings),
+        shifts=(early // _FRAME_MS, late // _FRAME_MS),
+        share=percent / 100,
+    )
 
 
 def _from_gmm(experiment: Experiment) -> Experiment:
@@ -106,9 +87,9 @@ def _draw_rounds(experiment: Experiment) -> View:
     history = mlp.embedded_rounds()
     numbers = range(1, len(history) + 1)
     curves: dict[str, list] = {
-        "frame accuracy (%)": [100 * own.frame_accuracy for own in history],
-        "labels changed (% of frames)": [100 * own.labels_changed for own in history],
-        "pronunciations switched": [own.pronunciations_switched for own in history],
+        "frame accuracy (%)": [100 * each.frame_accuracy for each in history],
+        "labels changed (% of frames)": [100 * each.labels_changed for each in history],
+        "pronunciations switched": [each.pronunciations_switched for each in history],
     }
     figure, axes = style.subplots(1, 4, height=2.8)
     for ax, (label, values) in zip(axes, curves.items(), strict=False):
@@ -130,7 +111,7 @@ def _draw_rounds(experiment: Experiment) -> View:
 
 def _draw_repair(experiment: Experiment, shift: int, share: int) -> View:
     mlp = _from_gmm(experiment)
-    clean = mlp.embedded_start()[0]
+    clean = mlp.first_pass.embedded_start()[0]
     runs = {
         "unspoilt": ((0, 0, 0), style.BLUE),
         "all late": ((shift, shift, share), style.ORANGE),
@@ -140,14 +121,16 @@ def _draw_repair(experiment: Experiment, shift: int, share: int) -> View:
     rows = []
     for label, (spoiling, colour) in runs.items():
         labellings = _spoilt_rounds(mlp, *spoiling)
-        frames, words = zip(*(disagreement(clean, own) for own in labellings), strict=True)
-        left.plot([100 * own for own in frames], "o-", color=colour, label=label, clip_on=False)
+        frames, words = zip(*(disagreement(clean, labels) for labels in labellings), strict=True)
+        left.plot([100 * part for part in frames], "o-", color=colour, label=label, clip_on=False)
         right.plot(words, "o-", color=colour, label=label, clip_on=False)
-        rows.append({
-            "start": label,
-            "frames with another phone": f"{frames[0]:.1%} → {frames[-1]:.1%}",
-            "words spelt another way": f"{words[0]:,} → {words[-1]:,}",
-        })  # fmt: skip
+        rows.append(
+            {
+                "start": label,
+                "frames with another phone": f"{frames[0]:.1%} → {frames[-1]:.1%}",
+                "words spelt another way": f"{words[0]:,} → {words[-1]:,}",
+            }
+        )
     left.set(title="Boundaries", ylabel="frames with another phone (%)")
     right.set(title="Pronunciations", ylabel="words spelt another way")
     for ax in (left, right):
@@ -164,10 +147,10 @@ def _draw_utterance(
     mlp = _from_gmm(experiment)
     labellings, clip = _spoilt_rounds(mlp, -shift, shift, share), Clip(mlp, "train", index)
     number = min(number, len(labellings) - 1)
-    shown = {"GMM": mlp.embedded_start()[0], f"round {number}": labellings[number]}
+    shown = {"GMM": mlp.first_pass.embedded_start()[0], f"round {number}": labellings[number]}
     tiers = {
-        name: found.phone_intervals(mlp.phones) if (found := own.utterances[index]) else []
-        for name, own in (shown | {"spoilt start": labellings[0]}).items()
+        name: found.phone_intervals(mlp.phones) if (found := labels.utterances[index]) else []
+        for name, labels in (shown | {"spoilt start": labellings[0]}).items()
     }
     figure, (top, bottom) = style.subplots(2, height=3.6, height_ratios=(2, 1), sharex=True)
     clip.draw(top)

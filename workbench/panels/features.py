@@ -15,6 +15,7 @@ from workbench.panels.panel import Panel, Slide, View
 from workbench.plots import segments as plots
 from workbench.plots import style
 from workbench.records.hypothesis import FRAME_SECONDS
+from workbench.records.speech import FIRST_PASS
 from workbench.segmental.features import PartMeans
 
 _MARGIN_SECONDS = 0.2
@@ -23,11 +24,12 @@ _PART_COLOURS = (style.BLUE, style.ORANGE, style.GREEN, style.PINK, style.SKY)
 
 def scaling_figure(experiment: Experiment) -> Figure:
     """The spread of each feature over the training frames, before and after scaling."""
-    frames = experiment.training_frames()
+    examples = experiment.second_pass.examples()
+    frames = examples.training.speech.frames(FIRST_PASS)
     figure, axes = style.subplots(1, 2, height=2.9)
-    versions = {"As the HMM hears them": frames, "Scaled": experiment.scaler()(frames)}
-    for ax, (title, own) in zip(axes, versions.items(), strict=True):
-        plots.spreads(list(own.values[:: 1 + len(own.values) // 5000].T), ax=ax)
+    versions = {"As the HMM hears them": frames, "Scaled": examples.scaler(frames)}
+    for ax, (title, version) in zip(axes, versions.items(), strict=True):
+        plots.spreads(list(version.values[:: 1 + len(version.values) // 5000].T), ax=ax)
         ax.set(title=title, xlabel="feature", ylabel="value")
     style.legend(axes[0])
     return figure
@@ -55,9 +57,8 @@ def one_segment(lesson: Lesson) -> None:
 
 
 def _draw_segment(experiment: Experiment, phone: int, example: int) -> View:
-    segments, describer = experiment.segments(), experiment.describer()
-    recorded = segments.utterances < len(experiment.utterances("train"))  # not a sped-up copy
-    rows = np.flatnonzero((segments.phones == phone) & recorded)
+    segments, features = experiment.segments(), experiment.second_pass.examples().features
+    rows = np.flatnonzero(segments.phones == phone)
     if not len(rows):
         return View(None, [f"The training speakers never say {experiment.phones[phone]}."])
     row = rows[min(example, len(rows)) - 1]
@@ -65,8 +66,8 @@ def _draw_segment(experiment: Experiment, phone: int, example: int) -> View:
     clip = segment_clip(experiment, "train", row, _MARGIN_SECONDS)
 
     edges, parts = np.append(start, end), [("your segment_features", len(values), style.BLUE)]
-    if isinstance(describer, PartMeans):
-        edges, parts = describer.edges(start, end)[0], _parts(describer, len(values))
+    if isinstance(features, PartMeans):
+        edges, parts = features.edges(start, end)[0], _parts(features, len(values))
     figure, (left, right) = style.subplots(1, 2, width_ratios=(2, 3))
     clip.draw(left)
     for (first, last), (_, _, colour) in zip(pairwise(edges * FRAME_SECONDS), parts, strict=False):
@@ -81,11 +82,11 @@ def _draw_segment(experiment: Experiment, phone: int, example: int) -> View:
     return View(figure, [about], highest={"example": min(len(rows), 200)})
 
 
-def _parts(describer: PartMeans, length: int) -> list[tuple[str, int, str]]:
-    numbers = range(1, len(describer.ratio) + 1)
+def _parts(features: PartMeans, length: int) -> list[tuple[str, int, str]]:
+    numbers = range(1, len(features.ratio) + 1)
     named = [(f"part {n}", colour) for n, colour in zip(numbers, cycle(_PART_COLOURS))]
-    if describer.context:
+    if features.context:
         named = [("before", style.GREY), *named, ("after", "#55595F")]
-    width = (length - describer.duration) // len(named)
+    width = (length - features.duration) // len(named)
     parts = [(name, width, colour) for name, colour in named]
-    return parts + [("log duration", 1, style.RED)] * describer.duration
+    return parts + [("log duration", 1, style.RED)] * features.duration

@@ -11,7 +11,7 @@ from IPython.display import DisplayHandle, display
 
 from workbench.errors import InputError
 from workbench.experiment.experiment import Experiment
-from workbench.experiment.stages import untraced
+from workbench.experiment.parameters import settings_read
 from workbench.notebook import markup
 from workbench.notebook.lesson import Lesson, Picture
 from workbench.panels.description import Description, Part, View
@@ -131,9 +131,8 @@ class LivePanel:
             self.lesson.choose(**undo)
 
     def _draw(self, experiment: Experiment) -> tuple[View, bytes, set[str]]:
-        with untraced() as trace, one_blas_thread():
+        with settings_read() as inputs, one_blas_thread():
             view = self.panel.draw(experiment, **self._values())
-        inputs = {name.removeprefix("nonzero:") for name in trace.inputs}
         return view, export.png(view.figure) if view.figure else b"", inputs
 
     def _present(self, experiment: Experiment, view: View, png: bytes, inputs: set[str]) -> None:

@@ -12,6 +12,7 @@ from workbench.panels.panel import Panel, Pick, Slide, View
 from workbench.plots import classifiers, style
 from workbench.plots import posteriors as plots
 from workbench.records.hypothesis import FRAME_SECONDS
+from workbench.scoring.histograms import bins_for, overlap
 from workbench.segmental.pool import FEWEST_HELD_OUT
 
 _HEARD, _MARGIN_SECONDS = 5, 0.12
@@ -56,19 +57,19 @@ def _column(experiment: Experiment, phone: int) -> tuple[np.ndarray, np.ndarray]
 
 
 def _draw_calibration(experiment: Experiment, phone: int) -> View:
-    (distances, own), sigmoid = _column(experiment, phone), experiment.sigmoids()[phone]
+    (distances, in_class), sigmoid = _column(experiment, phone), experiment.sigmoids()[phone]
     name, posteriors = experiment.phones[phone], experiment.posteriors("dev")[:, phone]
     figure, (left, middle, right) = style.subplots(1, 3, width_ratios=(4, 4, 3))
-    edges = classifiers.bins_for(distances)
-    classifiers.distance_histograms(distances, own, edges, margins=False, ax=left)
-    plots.sigmoid_fit(distances, own, sigmoid, ax=middle).set_title("The fitted sigmoid")
-    plots.reliability({"_observed": (posteriors, style.INK)}, own, ax=right)
+    edges = bins_for(distances)
+    classifiers.distance_histograms(distances, in_class, edges, margins=False, ax=left)
+    plots.sigmoid_fit(distances, in_class, sigmoid, ax=middle).set_title("The fitted sigmoid")
+    plots.reliability({"_observed": (posteriors, style.INK)}, in_class, ax=right)
     left.set_title(f"{name}: held-out distances")
     right.set_title("Reliability")
     style.legend(left)
     note = f"A = {sigmoid[0]:.2f} and B = {sigmoid[1]:.2f}. The held-out speakers say {name}"
-    note += f" {own.sum()} times"
-    if own.sum() < FEWEST_HELD_OUT:
+    note += f" {in_class.sum()} times"
+    if in_class.sum() < FEWEST_HELD_OUT:
         note += ", too few to fit on, so it borrows the sigmoid of all phones together"
     return View(figure, [note + "."])
 
@@ -76,8 +77,8 @@ def _draw_calibration(experiment: Experiment, phone: int) -> View:
 def _draw_range(
     experiment: Experiment, phone: int, between: tuple[float, float], whose: str, page: int
 ) -> View:
-    (distances, own), segments = _column(experiment, phone), experiment.segments("dev")
-    wanted = {"this phone": own, "other phones": ~own}.get(whose, True)
+    (distances, in_class), segments = _column(experiment, phone), experiment.segments("dev")
+    wanted = {"this phone": in_class, "other phones": ~in_class}.get(whose, True)
     found = np.flatnonzero((distances >= between[0]) & (distances <= between[1]) & wanted)
     found = found[np.argsort(distances[found], kind="stable")]
     pages = max(1, -(-len(found) // _HEARD))
@@ -85,8 +86,8 @@ def _draw_range(
     names, posteriors = experiment.phones, experiment.posteriors("dev")[:, phone]
 
     figure, (top, bottom) = style.subplots(2, height=3.9, height_ratios=(3, 2))
-    edges = classifiers.bins_for(distances, count=70)
-    classifiers.distance_histograms(distances, own, edges, margins=False, ax=top)
+    edges = bins_for(distances, count=70)
+    classifiers.distance_histograms(distances, in_class, edges, margins=False, ax=top)
     top.axvspan(*between, color=style.ORANGE, alpha=0.2, linewidth=0, zorder=0, label="range")
     top.set_title(f"{names[phone]}: {len(found):,} segments of {whose} in the range")
     style.legend(top)
@@ -96,26 +97,28 @@ def _draw_range(
         clip, truth = segment_clip(experiment, "dev", row, _MARGIN_SECONDS), segments.phones[row]
         ax = bottom.inset_axes((number / _HEARD, 0, 0.95 / _HEARD, 0.84))
         clip.draw(ax)
-        colour = style.IN_CLASS if own[row] else style.OUT_OF_CLASS
+        colour = style.IN_CLASS if in_class[row] else style.OUT_OF_CLASS
         times = (segments.starts[row] * FRAME_SECONDS, segments.ends[row] * FRAME_SECONDS)
         ax.axvspan(*times, fill=False, edgecolor=colour, linewidth=2)
         ax.set_title(f"{number + 1}: {names[truth]} at {distances[row]:.2f}", weight="normal")
         ax.set_axis_off()
-        rows.append({
-            "": number + 1,
-            "phone": names[truth],
-            "distance": round(float(distances[row]), 2),
-            "posterior": round(float(posteriors[row]), 2),
-            "utterance": experiment.utterances("dev")[clip.index].id,
-            "listen": clip.player(),
-        })  # fmt: skip
+        rows.append(
+            {
+                "": number + 1,
+                "phone": names[truth],
+                "distance": round(float(distances[row]), 2),
+                "posterior": round(float(posteriors[row]), 2),
+                "utterance": experiment.utterances("dev")[clip.index].id,
+                "listen": clip.player(),
+            }
+        )
     return View(figure, [markup.table(rows)], highest={"page": pages})
 
 
 def _draw_all(experiment: Experiment, order: str) -> View:
     names, labels = experiment.phones, experiment.segments("dev").phones
     counts = [int((labels == phone).sum()) for phone in range(len(names))]
-    overlaps = [classifiers.overlap(*_column(experiment, phone)) for phone in range(len(names))]
+    overlaps = [overlap(*_column(experiment, phone)) for phone in range(len(names))]
     keys = {"overlap": np.negative(overlaps), "held-out segments": np.negative(counts)}
     titles = {
         phone: f"{names[phone]}  " + (f"{overlaps[phone]:.0f}%" if counts[phone] else "unheard")

@@ -1,6 +1,5 @@
 """The figures and panels of notebook 07: relevance vector machines beside the SVMs."""
 
-import time
 from functools import partial
 from typing import Any
 
@@ -18,7 +17,6 @@ from workbench.plots import errors, style
 from workbench.plots import segments as scatter
 from workbench.plots.classifiers import per_phone
 from workbench.plots.posteriors import reliability
-from workbench.scoring.detection import equal_error_rate
 
 _KINDS = ("svm", "rvm")
 _POINTS = 90
@@ -39,18 +37,18 @@ def flat_example(lesson: Lesson) -> None:
 def vectors_figure(svm: Experiment, rvm: Experiment) -> Axes:
     kept: dict[str, Any] = {"svm": svm.classifiers(), "rvm": rvm.classifiers()}
     series = {
-        f"{kind}: {len(own.vectors):,} distinct vectors": (
-            own.n_vectors,
+        f"{kind}: {len(machines.vectors):,} distinct vectors": (
+            machines.n_vectors,
             style.SYSTEM_COLOURS[kind],
         )
-        for kind, own in kept.items()
+        for kind, machines in kept.items()
     }
     return per_phone(svm.phones, series, "vectors kept")
 
 
 def calibration_figure(svm: Experiment, rvm: Experiment) -> Axes:
     """The reliability of every phone's posterior for every dev segment."""
-    own = svm.segments("dev").phones[:, None] == np.arange(len(svm.phones))
+    in_class = svm.segments("dev").phones[:, None] == np.arange(len(svm.phones))
     claims = {
         "svm, with its sigmoid": (svm.posteriors("dev").ravel(), style.SYSTEM_COLOURS["svm"]),
         "rvm, with a sigmoid": (rvm.posteriors("dev").ravel(), style.SYSTEM_COLOURS["rvm"]),
@@ -58,7 +56,7 @@ def calibration_figure(svm: Experiment, rvm: Experiment) -> Axes:
     }
     figure, axes = style.subplots(1, 3, sharey=True)
     for ax, (title, claim) in zip(axes, claims.items(), strict=True):
-        reliability({"_": claim}, own.ravel(), ax=ax).set_title(title)
+        reliability({"_": claim}, in_class.ravel(), ax=ax).set_title(title)
         ax.label_outer()
     return figure.axes[0]
 
@@ -82,14 +80,16 @@ def word_errors(lesson: Lesson) -> None:
 
 
 def _draw_boundaries(experiment: Experiment, phone: int, sharpness: float) -> View:
-    choice = experiment.replace(ratio_class="1:1").choice(phone)
+    choice = experiment.replace(ratio_class="1:1").second_pass.choice(phone)
     if len(choice.own) < 2:
         return View(None, [f"The training speakers hardly say {experiment.phones[phone]}."])
     sides = (choice.own, np.concatenate([choice.similar, choice.others]))
-    own, others = (experiment.segments().rows[rows[:: 1 + len(rows) // _POINTS]] for rows in sides)
-    points = np.concatenate([own, others]) @ scatter.plane(own, others)
+    in_class, others = (
+        experiment.segments().rows[rows[:: 1 + len(rows) // _POINTS]] for rows in sides
+    )
+    points = np.concatenate([in_class, others]) @ scatter.plane(in_class, others)
     points = (points - points.mean(axis=0)) / (points.std(axis=0) + 1e-9)
-    inside = np.arange(len(points)) < len(own)
+    inside = np.arange(len(points)) < len(in_class)
     x, y = np.meshgrid(*np.linspace(points.min(axis=0) - 0.3, points.max(axis=0) + 0.3, 60).T)
 
     figure, axes = style.subplots(1, 2, height=3.7, sharey=True)
@@ -111,32 +111,18 @@ def _draw_boundaries(experiment: Experiment, phone: int, sharpness: float) -> Vi
 
 
 def _draw_costs(experiment: Experiment, phone: int) -> View:
-    dev, rows = experiment.segments("dev"), []
-    for kind in _KINDS:
-        own = experiment.replace(classifier=kind)
-        own.choice(phone), own.kernel_gamma()  # shared work, which neither should be charged for
-        started = time.perf_counter()
-        machine: Any = own.train_classifiers([phone])
-        trained = time.perf_counter()
-        distances = machine.distances(dev.rows)[:, 0]
-        rows.append({
-            "": kind,
-            "vectors": len(machine.vectors),
-            "training (ms)": round(1000 * (trained - started)),
-            "scoring the dev set (ms)": round(1000 * (time.perf_counter() - trained), 1),
-            "equal error rate (%)": round(equal_error_rate(distances, dev.phones == phone), 1),
-        })  # fmt: skip
+    rows = [experiment.replace(classifier=k).second_pass.one_phone(phone).costs() for k in _KINDS]
     figure, axes = style.subplots(1, 4, height=2.2)
-    for ax, name in zip(axes, list(rows[0])[1:], strict=True):
+    for ax, name in zip(axes, rows[0], strict=True):
         heights = np.nan_to_num([row[name] for row in rows])
         ax.bar_label(ax.bar((0, 1), heights, 0.6, color=[style.SYSTEM_COLOURS[k] for k in _KINDS]))
         style.name_ticks(ax.xaxis, _KINDS)
         ax.set(ylabel=name, ymargin=0.15)
-    return View(figure, resolved={"gamma": experiment.kernel_gamma()})
+    return View(figure, resolved={"gamma": experiment.second_pass.gamma()})
 
 
 def _draw_word_errors(experiment: Experiment) -> View:
-    if not experiment.has_lists("dev"):
+    if "dev" not in experiment.first_pass.splits:
         return View(None, [NO_DEV_LISTS])
     fold = first_fold(experiment)
     scores, colours = {"hmm": fold.score("hmm", "dev")}, [style.SYSTEM_COLOURS["hmm"]]

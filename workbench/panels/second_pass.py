@@ -20,10 +20,12 @@ from workbench.panels.common import NO_DEV_LISTS, Clip, first_fold, list_split, 
 from workbench.panels.panel import Panel, Pick, Upload, View
 from workbench.plots import errors, speech, style
 from workbench.progress import steps
+from workbench.segmental.scorer import priors_of
 
 _WEIGHTS = ("acoustic_scale", "classifier_weight", "duration_weight", "word_penalty")
 _NO_CURVE = "nothing (quick)"
 _AROUND = np.linspace(-8, 8, 33)
+_CURVES_ACROSS = 5
 _LISTED, _DRAWN = 8, 5
 _WORST_LOG_POSTERIOR = -8
 _LONGEST_UPLOAD_SECONDS = 60
@@ -40,9 +42,11 @@ def weights(lesson: Lesson) -> None:
 
 def one_list(lesson: Lesson) -> None:
     fold = first_fold(lesson.experiment)
-    pick = utterance_pick(fold.recordings("test"))
-    if fold.has_lists("dev"):
-        before, after = (fold.score(own, "dev").counts.sum(axis=1) for own in ("hmm", "hybrid"))
+    pick = utterance_pick(fold.data.speech("test").utterances)
+    if "dev" in fold.first_pass.splits:
+        before, after = (
+            fold.score(system, "dev").counts.sum(axis=1) for system in ("hmm", "hybrid")
+        )
         pick = utterance_pick(fold.utterances("dev"), int((before - after).argmax()))
     Panel(
         "list",
@@ -77,16 +81,27 @@ def _draw_weights(lesson: Lesson, experiment: Experiment) -> View:
     combination = fold.combination("hybrid")
     chosen = ", ".join(f"{name}={value:.3g}" for name, value in combination.weights.items())
     notes = [f"In use: {chosen}, duration_power={combination.duration_power}."]
-    if not fold.has_lists("dev"):
+    if "dev" not in fold.first_pass.splits:
         return View(None, [NO_DEV_LISTS, *notes], combination.weights)
-    scores, wrong = fold.list_scores("dev"), fold.list_errors("dev")
-    first_pass, hybrid, oracle = (fold.score(own, "dev") for own in ("hmm", "hybrid", "oracle"))
+    scores, wrong = fold.second_pass.list_scores("dev"), fold.first_pass.list_errors("dev")
+    first_pass, hybrid, oracle = (
+        fold.score(system, "dev") for system in ("hmm", "hybrid", "oracle")
+    )
     percent = 100 / max(hybrid.total_words, 1)
 
-    drawn = [name for name in _WEIGHTS if name != "duration_weight" or name in scores.columns]
-    typical = {"acoustic_scale": 0.05, "duration_weight": 1.0}
+    drawn = [name for name in combination.weights if name in scores.columns]
+    priors = priors_of(fold.second_pass.scorers("dev"), fold.first_pass.weights())
+    typical = {"acoustic_scale": 0.05} | {
+        name: prior.start or 0.1 for name, prior in priors.items()
+    }
     typical["classifier_weight"] = 0.1**combination.duration_power
-    figure, axes = style.subplots(1, len(drawn) + 1, height=3, sharey=True)
+    down = 1 + len(drawn) // _CURVES_ACROSS
+    figure, places = style.subplots(
+        down, -(-(len(drawn) + 1) // down), height=0.6 + 2.4 * down, sharey=True
+    )
+    axes = list(places.flat)
+    if len(axes) > len(drawn) + 1:
+        axes.pop().remove()
     for ax, name in zip(axes, drawn, strict=False):
         now = combination.weights[name]
         grid = np.linspace(0, 3 * max(now, typical[name]), 31) if name in typical else _AROUND + now
@@ -128,8 +143,11 @@ def _curve(ax: Axes, name: str, values: np.ndarray, rates: list[float], now: flo
 
 def _draw_list(experiment: Experiment, index: int) -> View:
     split = list_split(experiment)
-    entries, clip = experiment.n_best(split)[index], Clip(experiment, split, index)
-    scores, rows = experiment.list_scores(split).take(np.array([index]))
+    entries, clip = (
+        experiment.first_pass.n_best(split).lists()[index],
+        Clip(experiment, split, index),
+    )
+    scores, rows = experiment.second_pass.list_scores(split).take(np.array([index]))
     combination = experiment.combination("hybrid")
     totals = scores.totals(combination)
     order = np.argsort(-totals, kind="stable").tolist()
@@ -139,37 +157,37 @@ def _draw_list(experiment: Experiment, index: int) -> View:
         return order[:count] if 0 in order[:count] else [*order[: count - 1], 0]
 
     drawn = {f"{order.index(n) + 1} (was {n + 1})": entries[n] for n in best(_DRAWN)}
-    spans = [np.empty((0, 2), np.int32)] * len(experiment.n_best(split))
+    spans = [np.empty((0, 2), np.int32)] * len(experiment.first_pass.n_best(split).lists())
     spans[index] = np.concatenate([entry.segments[:, 1:3] for entry in drawn.values()])
-    rescorer = experiment.rescorer(experiment.trained_on(split))
-    table = rescorer.log_posteriors(experiment.frames(split), spans)
+    pool = experiment.second_pass.pool(refit=experiment.first_pass.refits(split))
+    table, places = pool.span_posteriors(experiment.first_pass.alternatives(split).speech, spans)
     phones = np.concatenate([entry.phones for entry in drawn.values()])
     ends = np.cumsum([len(entry.phones) for entry in drawn.values()])
-    logs = np.split(table[np.arange(len(phones)), phones], ends)
+    logs = np.split(table[places, phones], ends)
 
     shades = ListedColormap(colormaps["Oranges"](np.linspace(0.7, 0, 64)))
     scale = ScalarMappable(Normalize(_WORST_LOG_POSTERIOR, 0), shades)
     figure, ax = style.subplots(height=1.3 + 0.32 * len(drawn))
     tiers = {name: entry.phone_intervals(experiment.phones) for name, entry in drawn.items()}
-    colours = {name: scale.to_rgba(own) for name, own in zip(drawn, logs, strict=False)}
+    colours = {name: scale.to_rgba(row) for name, row in zip(drawn, logs, strict=False)}
     speech.tiers(tiers, clip.end, colours, ax=ax).set_ylabel("rank")
     figure.colorbar(scale, ax=ax, label="log posterior", pad=0.01, aspect=14)
 
-    classifier = scores.column("classifier_weight", combination)
-    labels = {"duration_weight": "durations", "mlp_weight": "MLP", "word_class_weight": "classes"}
-    others = {labels[name]: column for name, column in scores.columns.items() if name in labels}
+    scorers = [name for name in scores.columns if name.endswith("_weight")]
+    others = {
+        n.removesuffix("_weight").replace("_", " "): scores.column(n, combination) for n in scorers
+    }
     listed = [
         {
             "rank": order.index(n) + 1,
             "was": n + 1,
             "words": " ".join(entries[n].words),
             "acoustic": round(entries[n].acoustic, 1),
-            "classifiers": round(classifier[n], 1),
             **{label: round(column[n], 1) for label, column in others.items()},
             "language": round(entries[n].language, 1),
             "total": round(totals[n], 1),
         }
-        | ({"errors": experiment.list_errors(split)[rows[n]]} if split == "dev" else {})
+        | ({"errors": experiment.first_pass.list_errors(split)[rows[n]]} if split == "dev" else {})
         for n in best(_LISTED)
     ]
     notes = [markup.table(listed), clip.player()]
@@ -181,10 +199,10 @@ def _draw_list(experiment: Experiment, index: int) -> View:
 
 
 def _draw_end_to_end(lesson: Lesson, experiment: Experiment, against: str) -> View:
-    if not experiment.has_lists("dev"):
+    if "dev" not in experiment.first_pass.splits:
         return View(None, [NO_DEV_LISTS])
     fold = first_fold(experiment)
-    gamma, (first_pass, alone, hybrid, oracle) = fold.kernel_gamma(), fold.systems
+    gamma, (first_pass, alone, hybrid, oracle) = fold.second_pass.gamma(), fold.systems
     if against == _NO_CURVE:
         ax = errors.wer_bars({system: fold.score(system, "dev") for system in fold.systems})
     else:
@@ -215,7 +233,7 @@ def _draw_recording(experiment: Experiment, upload: tuple[str, bytes] | None) ->
         return View(None, [f"The recogniser knows these words and no others: {known}."])
     from workbench.experiment.recogniser import Recogniser
 
-    (name, content), rate = upload, experiment.sample_rate()
+    (name, content), rate = upload, experiment.data.sample_rate
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "upload.wav")  # the format is told from the content
         path.write_bytes(content)
@@ -234,5 +252,7 @@ def _draw_recording(experiment: Experiment, upload: tuple[str, bytes] | None) ->
     tiers = {label: decision.best.word_intervals() for label, decision in passes.items()}
     tiers["its phones"] = heard.hybrid.best.phone_intervals(experiment.phones)
     speech.tiers(tiers, max(len(shown), 1) / rate, ax=bottom)
-    rows = [{"pass": label, "words": " ".join(own.words)} for label, own in passes.items()]
+    rows = [
+        {"pass": label, "words": " ".join(decision.words)} for label, decision in passes.items()
+    ]
     return View(figure, [markup.table(rows), markup.player(samples, rate)])

@@ -50,7 +50,7 @@ def _edited_similar(experiment: Experiment, controls: Mapping[str, Any], typed: 
 
 
 def _draw_negatives(experiment: Experiment, phone: int) -> View:
-    segments, choice = experiment.segments(), experiment.choice(phone)
+    segments, choice = experiment.segments(), experiment.second_pass.choice(phone)
     names, name = experiment.phones, experiment.phones[phone]
     groups = {
         "from other phones": (choice.others, style.OUT_OF_CLASS),
@@ -58,18 +58,20 @@ def _draw_negatives(experiment: Experiment, phone: int) -> View:
         "this phone": (choice.own, style.IN_CLASS),
     }
     figure, (left, right) = style.subplots(1, 2, height=3.6, width_ratios=(2, 3))
-    counts = np.array([
-        np.bincount(segments.phones[rows], minlength=len(names)) for rows, _ in groups.values()
-    ])  # fmt: skip
+    counts = np.array(
+        [np.bincount(segments.phones[rows], minlength=len(names)) for rows, _ in groups.values()]
+    )
     order = np.lexsort((-counts.sum(axis=0), counts[1] == 0, counts[2] == 0))[:_SOURCES]
-    for own, (label, (_, colour)) in zip(counts[:, order], groups.items(), strict=True):
-        left.barh(np.flatnonzero(own), own[own > 0], 0.7, color=colour, label=label)
+    for drawn, (label, (_, colour)) in zip(counts[:, order], groups.items(), strict=True):
+        left.barh(np.flatnonzero(drawn), drawn[drawn > 0], 0.7, color=colour, label=label)
     style.name_ticks(left.yaxis, [names[source] for source in order])
     left.set(title="The main sources", xlabel="segments chosen", ylim=(len(order) - 0.5, -0.5))
     left.locator_params("x", nbins=5)
 
-    others, similar, own = tables = [segments.rows[plots.thinned(r)] for r, _ in groups.values()]
-    plane = plots.plane(own, np.concatenate([others, similar]))
+    others, similar, in_class = tables = [
+        segments.rows[plots.thinned(r)] for r, _ in groups.values()
+    ]
+    plane = plots.plane(in_class, np.concatenate([others, similar]))
     points = {
         label: (table @ plane, colour)
         for table, (label, (_, colour)) in zip(tables, groups.items(), strict=True)

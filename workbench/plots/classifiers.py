@@ -8,7 +8,7 @@ from scipy.special import ndtr, ndtri
 
 from workbench.plots import style
 from workbench.scoring.detection import error_tradeoff
-from workbench.scoring.histograms import bins_for, overlap, shares  # noqa: F401 (for the panels)
+from workbench.scoring.histograms import shares
 
 _DET_TICKS = np.array([0.1, 1, 5, 20, 50])
 

@@ -6,6 +6,8 @@ from enum import IntEnum
 
 import numpy as np
 
+from workbench.records.hypothesis import FRAME_SECONDS
+
 
 class Activity(IntEnum):
     """What a frame holds."""
@@ -31,6 +33,8 @@ class Frames:
     """A number per utterance. Those with the same one are normalised and adapted together."""
     activity: np.ndarray
     """(frames,) int8: each frame's ``Activity``."""
+    period: float = FRAME_SECONDS
+    """Seconds from one frame to the next."""
 
     @classmethod
     def join(

@@ -8,7 +8,12 @@ from typing import Any
 from joblib import ParallelBackendBase, parallel_config
 
 from workbench.errors import InputError
-from workbench.experiment.stages import source_version
+from workbench.experiment.stages import library_versions
+from workbench.sources import whole_package
+
+
+def source_version() -> tuple[str, tuple[str, ...]]:
+    return whole_package().digest, library_versions()
 
 
 @contextmanager
@@ -36,7 +41,7 @@ def connect(address: str | None) -> Iterator[Any]:
         versions = client.run(source_version, on_error="return")
         if others := [worker for worker, own in versions.items() if own != source_version()]:
             raise InputError(
-                f"The worker {others[0]} does not have this workbench's code and NumPy version."
+                f"The worker {others[0]} does not have this workbench's code and library versions."
                 " Install the same on every worker, and restart them."
             )
         try:

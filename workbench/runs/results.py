@@ -2,7 +2,6 @@
 
 import json
 import platform
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
@@ -12,6 +11,7 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.formats.text import read_text
+from workbench.formats.version import FORMAT_VERSION, require_version
 from workbench.runs.terminal import aligned
 from workbench.scoring.permutation import FEWEST_UNITS
 from workbench.scoring.wer import Score, interval_text, p_text, paired_test, too_few
@@ -19,7 +19,6 @@ from workbench.scoring.wer import Score, interval_text, p_text, paired_test, too
 if TYPE_CHECKING:
     from workbench.experiment.experiment import Experiment
 
-FORMAT_VERSION = 1
 SPLITS = ("dev", "test")
 ROLES = ("hmm", "classifier alone", "hybrid", "oracle")
 _LIBRARIES = ("speech-workbench", "numpy", "scipy", "numba", "scikit-learn", "soundfile", "soxr")
@@ -63,18 +62,13 @@ def compared(baseline: Score, other: Score, split: str) -> dict[str, Any]:
     }
 
 
-def results_of(experiment: "Experiment", scores: Scores) -> dict[str, Any]:
+def results_of(scores: Scores, notes: list[str], seconds: Mapping[str, float]) -> dict[str, Any]:
     """What ``results.json`` holds."""
-    from workbench.experiment.stages import described
-
-    notes, seconds = experiment.notes(), defaultdict[str, float](float)
-    for stage, own in experiment.seconds.items():
-        seconds[described(stage)] += own
     return {
         "format": FORMAT_VERSION,
         **{split: summarise(scores.get(split, {}), split) for split in SPLITS},
         "notes": notes,
-        "seconds": {stage: round(own, 3) for stage, own in seconds.items()},
+        "seconds": {stage: round(spent, 3) for stage, spent in seconds.items()},
         "versions": {
             "python": platform.python_version(),
             **{name: metadata.version(name) for name in _LIBRARIES},
@@ -104,14 +98,12 @@ def read_scores(run: Path) -> Scores:
         )
     try:
         results = json.loads(read_text(run / "results.json"))
-        if (version := results["format"]) <= FORMAT_VERSION:
-            return _scores_in(json.loads(read_text(run / "counts.json")), results)
+        require_version(run, results["format"])
+        return _scores_in(json.loads(read_text(run / "counts.json")), results)
+    except InputError:
+        raise
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{run} has damaged results ({error}). Run it again.") from None
-    raise InputError(
-        f"{run} has format version {version}, and this workbench reads up to version"
-        f" {FORMAT_VERSION}. Upgrade the workbench to open it."
-    )
 
 
 def _scores_in(counts: Mapping[str, Any], results: Mapping[str, Any]) -> Scores:

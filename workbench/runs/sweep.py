@@ -11,11 +11,13 @@ from joblib import Parallel, delayed, parallel_config
 
 from workbench.errors import InputError
 from workbench.experiment import store
-from workbench.experiment.cache import digest
+from workbench.experiment.data import SPLITS
 from workbench.experiment.experiment import Experiment
+from workbench.experiment.keys import digest
+from workbench.experiment.parameter_types import FILE_PARAMETERS
 from workbench.experiment.parameters import Parameters
 from workbench.experiment.settings_file import setting_text, write_settings
-from workbench.experiment.stages import untraced
+from workbench.experiment.stages import call_key
 from workbench.formats.tables import write_table
 from workbench.runs.folder import OutputFolder
 from workbench.runs.grid import Grid, point_text
@@ -30,7 +32,7 @@ _COUNTS = ("errors", "words", "substitutions", "deletions", "insertions")
 _MOST_SUBMITTED = 256
 
 Record = dict[str, Any]
-"""A point's ``figures`` by split and system, with the ``inputs`` and the ``key`` that they hold
+"""A point's ``figures`` by split and system, with the ``key`` of the inputs that they hold
 for. A point that failed has a ``failure`` and no figures."""
 
 
@@ -60,16 +62,13 @@ class Point:
     def evaluate(self, shared: Experiment) -> Record:
         experiment = shared.replace(**self.settings)
         splits = dict.fromkeys([self.judged_on, *["test"] * self.with_test])
-        with untraced() as trace:
-            scores = score_systems(experiment, list(splits))
-            if self.notebooks:
-                Run.of(experiment).save(self.run_folder, self.notebooks)
-        inputs = tuple(sorted(trace.inputs))
+        scores = score_systems(experiment, list(splits))
+        if self.notebooks:
+            Run.of(experiment).save(self.run_folder, self.notebooks)
         return {
             "figures": {split: summarise(own, split) for split, own in scores.items()},
             "utterances": digest(scores[self.judged_on]["hmm"].ids),
-            "inputs": inputs,
-            "key": _key(experiment, inputs),
+            "key": _key(experiment),
         }
 
     def evaluate_on_worker(self) -> Record:
@@ -80,7 +79,7 @@ class Point:
         """Whether no audio, text, setting or code that the record rests on has changed."""
         if self.notebooks and not (self.run_folder / "results.json").is_file():
             return False
-        return record["key"] == _key(shared.replace(**self.settings), record["inputs"])
+        return record["key"] == _key(shared.replace(**self.settings))
 
 
 class Sweep:
@@ -218,8 +217,13 @@ class Sweep:
         return self.folder.private / f"{point.name}.npz"
 
 
-def _key(experiment: Experiment, inputs: tuple[str, ...]) -> str:
-    return digest([fold.key(inputs) for fold in experiment.folds()])
+def _key(experiment: Experiment) -> str:
+    """Of all the audio, text and code that a point's figures rest on."""
+    data, inputs = experiment.data, experiment.first_pass.inputs
+    sets = [(data.recordings(s), [u.words for u in data.utterances(s)]) for s in SPLITS]
+    files = [inputs.file(experiment.parameters.file(n)) for n in FILE_PARAMETERS if n != "corpus"]
+    plug_ins = experiment.second_pass.plug_ins()
+    return call_key(Experiment, sets, files, data.lexicon_file, plug_ins).digest
 
 
 def _cells(summary: dict[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,34 +10,41 @@ from workbench.arrays import offsets_of, ranges
 from workbench.records.hypothesis import Hypothesis
 from workbench.search.decoder import Weights
 
-# A weight may stray this far from its starting value for the price of one expected error.
-_LEEWAY = {
-    "acoustic_scale": 0.03,
-    "word_penalty": 3.0,
-    "classifier_weight": 0.5,
-    "mlp_weight": 0.05,
-    "duration_weight": 0.4,
-    "word_class_weight": 0.2,
-}
-_TYPICAL_FRAMES = 10
+Column = np.ndarray | dict[tuple[int, float], np.ndarray]
+"""A score for each row. The classifiers' comes in variants, by duration power and skip cost."""
+
+TYPICAL_FRAMES = 10
+_FIRST_PASS_SPREADS = {"acoustic_scale": 0.03, "word_penalty": 3.0}
 _POWER_HANDICAP = 3.0  # expected errors; weighting by duration seldom wins on new speakers
-SKIP_COSTS = (2.0, 5.0, 10.0)
-"""What a phone left with no first-pass segment may pay."""
+
+
+class Prior(NamedTuple):
+    """What is believed of a scorer's weight before tuning."""
+
+    start: float
+    spread: float | None
+    """How far it may stray for the price of one expected error. None goes by the scores' size."""
+    acoustic_share: float = 0.7
+    """How much of its own scale the HMM's score starts with, beside this scorer."""
 
 
 @dataclass(frozen=True)
 class Combination:
-    """The language score plus each other score times its weight."""
+    """The language score plus each other score times its weight.
+
+    Attributes
+    ----------
+    weights : dict
+        ``acoustic_scale``, ``word_penalty``, and ``NAME_weight`` for each scorer.
+    duration_power : int
+        k, in the classifiers' score ``sum(frames ** k * log posterior)``.
+    skip_cost : float
+        What a phone pays if first-pass segmentation leaves it no segment.
+    """
 
     weights: dict[str, float]
-    """By the name of the parameter that sets each."""
     duration_power: int = 0
-    """k, in the classifiers' score ``sum(frames ** k * log posterior)``."""
     skip_cost: float = 0.0
-
-    @property
-    def first_pass_weights(self) -> Weights:
-        return Weights(self.weights["acoustic_scale"], self.weights["word_penalty"])
 
     def with_weights(self, **weights: float) -> "Combination":
         return replace(self, weights=self.weights | weights)
@@ -44,32 +52,46 @@ class Combination:
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """Every score of some hypotheses, or of a lattice's arcs, before weighting."""
+    """Every score of some hypotheses, or of a lattice's arcs, before weighting.
+
+    Attributes
+    ----------
+    language : ndarray, shape (rows,)
+        Natural log probabilities.
+    columns : dict
+        Each other score, shape (rows,), by the name of its weight.
+    offsets : ndarray, shape (utterances + 1,)
+        Where each utterance's rows begin.
+    """
 
     language: np.ndarray
-    columns: dict[str, np.ndarray]
-    """By the name of the weight."""
-    classifier: dict[tuple[int, float], np.ndarray]
-    """By duration power and skip cost."""
+    columns: dict[str, Column]
     offsets: np.ndarray
-    """Where each utterance's rows begin."""
 
     @classmethod
     def of_lists(cls, lists: Sequence[Sequence[Hypothesis]]) -> "Scores":
         """What the first pass knows."""
         rows = [(h.language, h.acoustic, len(h.words)) for entries in lists for h in entries]
         language, acoustic, words = np.transpose(rows)
-        columns = {"acoustic_scale": acoustic, "word_penalty": words}
-        return cls(language, columns, {}, offsets_of(np.array([len(own) for own in lists])))
+        offsets = offsets_of(np.array([len(entries) for entries in lists]))
+        return cls(language, {"acoustic_scale": acoustic, "word_penalty": words}, offsets)
+
+    def with_columns(self, columns: Mapping[str, Column]) -> "Scores":
+        return replace(self, columns={**self.columns, **columns})
 
     def column(self, name: str, combination: Combination) -> np.ndarray:
-        if name == "classifier_weight":
-            return self.classifier[combination.duration_power, combination.skip_cost]
-        return self.columns[name]
+        column = self.columns[name]
+        if isinstance(column, dict):
+            return column[combination.duration_power, combination.skip_cost]
+        return column
 
     def totals(self, combination: Combination) -> np.ndarray:
+        """The weighted sums, shape (rows,)."""
         weighted = (w * self.column(n, combination) for n, w in combination.weights.items() if w)
         return sum(weighted, self.language)
+
+    def by_utterance(self, combination: Combination) -> list[np.ndarray]:
+        return np.split(self.totals(combination), self.offsets[1:-1])
 
     def winners(self, combination: Combination) -> np.ndarray:
         """The row of each utterance's best hypothesis. A tie goes to the earlier in the list."""
@@ -82,65 +104,103 @@ class Scores:
         """These utterances' lists, cut to ``most`` entries, and the rows that they were."""
         sizes = np.diff(self.offsets)[utterances].clip(max=most)
         rows = ranges(self.offsets[utterances], sizes)[0]
-        columns = {name: column[rows] for name, column in self.columns.items()}
-        classifier = {variant: column[rows] for variant, column in self.classifier.items()}
-        return Scores(self.language[rows], columns, classifier, offsets_of(sizes)), rows
+        columns = {
+            name: {v: c[rows] for v, c in column.items()}
+            if isinstance(column, dict)
+            else column[rows]
+            for name, column in self.columns.items()
+        }
+        return Scores(self.language[rows], columns, offsets_of(sizes)), rows
+
+
+def fit_first_pass(scores: Scores, errors: np.ndarray, usual_scale: float) -> Weights:
+    """The acoustic scale and word penalty with the fewest expected errors."""
+    start = Combination(Weights(usual_scale, -3.0)._asdict())
+    return Weights(**_fit(scores, errors, start, _FIRST_PASS_SPREADS, 1.0)[1].weights)
 
 
 def starting_points(
-    scores: Scores, first_pass: Weights, fixed: Mapping[str, float]
+    scores: Scores, priors: Mapping[str, Prior], first_pass: Weights, fixed: Mapping[str, float]
 ) -> list[Combination]:
     """Untuned combinations, one for each way of summing the classifiers' scores.
 
     Fitting is pulled toward these, and the first is used where there is nothing to fit on.
     """
-    weights = first_pass._asdict()
-    scale = first_pass.acoustic_scale
-    others = {"mlp_weight": 0.8 * scale, "duration_weight": 0.9, "word_class_weight": 0.5}
-    weights |= {name: weight for name, weight in others.items() if name in scores.columns}
-    weights["acoustic_scale"] *= 0.6 if "mlp_weight" in weights else 0.7
-    settled = {name: value for name, value in fixed.items() if name in _LEEWAY}
+    weights = first_pass._asdict() | {name: prior.start for name, prior in priors.items()}
+    weights["acoustic_scale"] *= min(prior.acoustic_share for prior in priors.values())
+    settled = {name: value for name, value in fixed.items() if name != "duration_power"}
+    variants = [column for column in scores.columns.values() if isinstance(column, dict)]
     return [
-        Combination(
-            {**weights, "classifier_weight": 0.8 / _TYPICAL_FRAMES**power, **settled}, power, skip
-        )
-        for power, skip in scores.classifier
+        Combination(_per_frame(weights, scores, power) | settled, power, skip_cost)
+        for power, skip_cost in variants[0]
         if fixed.get("duration_power", power) == power
     ]
 
 
-def fit_weights(
+def fit_combination(
     scores: Scores,
     errors: np.ndarray,
-    starts: Sequence[Combination],
+    priors: Mapping[str, Prior],
+    first_pass: Weights,
     fixed: Mapping[str, float],
-    leeway: float = 1.0,
 ) -> Combination:
     """Minimise the lists' expected errors, plus a penalty for leaving the starting point.
 
     Expected errors are smooth, so a few hundred words place the weights far more steadily than
-    counting errors would. The starting point that ends best wins. ``leeway`` scales how far
-    the weights may stray.
+    counting errors would. A hybrid that still loses to the first pass becomes the first pass.
+
+    Parameters
+    ----------
+    scores : Scores
+        Of N-best lists.
+    errors : ndarray, shape (rows,)
+        The word errors of each hypothesis.
+    priors : mapping
+        Each scorer's, by the name of its weight.
+    first_pass : Weights
+        As tuned for the first pass alone.
+    fixed : mapping
+        The weights that are not tuned, and perhaps ``duration_power``.
     """
-    fitted = [_fit(scores, errors, start, fixed, leeway) for start in starts]
-    return min(fitted, key=lambda pair: pair[0] + _POWER_HANDICAP * pair[1].duration_power)[1]
+    # The hybrid starts near its best, and has more weights for a small dev set to mislead.
+    regularisation = 1.0 if "acoustic_scale" in fixed else 2.0
+    spreads = _FIRST_PASS_SPREADS | {name: prior.spread for name, prior in priors.items()}
+    free = {name: spread for name, spread in spreads.items() if name not in fixed}
+    starts = starting_points(scores, priors, first_pass, fixed)
+    fitted = [_fit(scores, errors, start, free, regularisation) for start in starts]
+    tuned = min(fitted, key=lambda pair: pair[0] + _POWER_HANDICAP * pair[1].duration_power)[1]
+    alone = Combination(first_pass._asdict())
+    loses = errors[scores.winners(tuned)].sum() > errors[scores.winners(alone)].sum()
+    if loses and not any(fixed.values()) and "acoustic_scale" not in fixed:
+        return tuned.with_weights(**dict.fromkeys(tuned.weights, 0.0) | alone.weights)
+    return tuned
+
+
+def _per_frame(values: Mapping[str, float], scores: Scores, power: int) -> dict[str, float]:
+    """A score that is multiplied by frame counts needs a smaller weight."""
+    return {
+        name: value / TYPICAL_FRAMES ** (power * isinstance(scores.columns[name], dict))
+        for name, value in values.items()
+    }
 
 
 def _fit(
     scores: Scores,
     errors: np.ndarray,
     start: Combination,
-    fixed: Mapping[str, float],
-    leeway: float,
+    spreads: Mapping[str, float | None],
+    regularisation: float,
 ) -> tuple[float, Combination]:
+    """Tune the weights that have a spread. Returns the loss too."""
     from scipy.optimize import minimize
 
-    names = [name for name in start.weights if name not in fixed]
-    firsts, sizes = scores.offsets[:-1], np.diff(scores.offsets)
-    units = leeway * np.array([_LEEWAY[name] for name in names])
-    units[[name == "classifier_weight" for name in names]] /= _TYPICAL_FRAMES**start.duration_power
+    names, firsts, sizes = list(spreads), scores.offsets[:-1], np.diff(scores.offsets)
     table = np.reshape([scores.column(name, start) for name in names], (len(names), len(errors)))
-    table, base = units[:, None] * (table - table[:, firsts].repeat(sizes, 1)), scores.totals(start)
+    table = table - table[:, firsts].repeat(sizes, 1)
+    rows = zip(names, table, strict=True)
+    known = {n: (spreads[n] or 1 / (row.std() or 1)) / regularisation for n, row in rows}
+    units = np.array(list(_per_frame(known, scores, start.duration_power).values()))
+    table, base = units[:, None] * table, scores.totals(start)
 
     def loss(moves: np.ndarray) -> tuple[float, np.ndarray]:
         totals = base + moves @ table

@@ -7,16 +7,12 @@ import numpy as np
 
 from workbench.parallel import parallel_map
 from workbench.records.corpus import Words
-from workbench.records.frames import Frames
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import Lattice
 from workbench.search.consensus import consensus
 from workbench.search.decoder import Weights
-from workbench.search.paths import best_path, hypothesis_of, lattice_of, n_best, prune
-from workbench.segmental.combination import Combination, Scores
-from workbench.segmental.rescoring import Lists, Rescorer
-
-_RESCORED_ARCS_PER_FRAME = 4
+from workbench.search.paths import best_path, hypothesis_of, lattice_of, n_best
+from workbench.segmental.candidates import Lists
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +37,13 @@ class Rule:
 
     def lists(self, lattices: Sequence[Lattice], weights: Weights) -> list[list[Hypothesis]]:
         n, same = self.n_best, self.same
-        return parallel_map(lambda own: n_best(own, weights.of_arcs(own), n, same), lattices)
+        return parallel_map(
+            lambda lattice: n_best(lattice, weights.of_arcs(lattice), n, same), lattices
+        )
 
-    def on_lists(self, lists: Lists, scores: Scores, combination: Combination) -> list[Decision]:
+    def on_lists(self, lists: Lists, scores: Sequence[np.ndarray]) -> list[Decision]:
         decisions = []
-        for entries, totals in zip(lists, _by_utterance(scores, combination), strict=True):
+        for entries, totals in zip(lists, scores, strict=True):
             lattice, arc_scores = None, totals
             if self.consensus:
                 lattice, firsts = lattice_of(entries)
@@ -57,33 +55,12 @@ class Rule:
         self, lattices: Sequence[Lattice], scores: Sequence[np.ndarray]
     ) -> list[Decision]:
         return [
-            self._decide(hypothesis_of(lattice, best_path(lattice, own)), lattice, own)
-            for lattice, own in zip(lattices, scores, strict=True)
+            self._decide(hypothesis_of(lattice, best_path(lattice, arcs)), lattice, arcs)
+            for lattice, arcs in zip(lattices, scores, strict=True)
         ]
-
-    def on_rescored_lattices(
-        self, lattices: Sequence[Lattice], scores: Scores, combination: Combination
-    ) -> list[Decision]:
-        return self.on_lattices(lattices, _by_utterance(scores, combination))
 
     def _decide(self, best: Hypothesis, lattice: Lattice | None, scores: np.ndarray) -> Decision:
         if lattice is None or not self.consensus:
             return Decision(best.words, best)
         agreed = consensus(lattice.merging(self.same), scores)
         return Decision(agreed.words, best, agreed.confidences)
-
-
-def rescore_lattices(
-    rescorer: Rescorer, frames: Frames, lattices: Sequence[Lattice], weights: Weights
-) -> tuple[list[Lattice], Scores]:
-    """Thin out the densest lattices, and score the arcs that are left."""
-    kept = [
-        prune(own, weights.of_arcs(own), most_arcs=_RESCORED_ARCS_PER_FRAME * len(values))[0]
-        for own, values in zip(lattices, frames, strict=True)
-    ]
-    best = [[hypothesis_of(own, best_path(own, weights.of_arcs(own)))] for own in kept]
-    return kept, rescorer.score_lattices(frames, kept, best)
-
-
-def _by_utterance(scores: Scores, combination: Combination) -> list[np.ndarray]:
-    return np.split(scores.totals(combination), scores.offsets[1:-1])

@@ -1,11 +1,16 @@
 """How long each phone lasts, which an HMM's geometric state durations describe badly."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from workbench.hmm.alignment import Aligned
 from workbench.records.corpus import Words
 from workbench.records.lexicon import SILENCE
+from workbench.records.speech import Speech, TrainingSet
+from workbench.segmental.candidates import Candidates
+from workbench.segmental.combination import Prior
 from workbench.segmental.places import PLACES, PlacedPhones
 
 _PRIOR_SEGMENTS = 5  # what a broader class counts for beside a narrower one's own segments
@@ -22,6 +27,11 @@ class Durations:
     its place, and for both in the word. A class that was never heard has no correction.
     """
 
+    name: ClassVar[str] = "duration"
+
+    class Settings(NamedTuple):
+        pass
+
     words: Words
     phones: int
     keys: np.ndarray
@@ -33,7 +43,19 @@ class Durations:
     """The mean log density of the training phones."""
 
     @classmethod
-    def fit(cls, aligned: PlacedPhones, phones: int) -> "Durations":
+    def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> "Durations":
+        return cls.of_phones(
+            PlacedPhones.of_alignments(aligned.utterances), len(training.lexicon.phones)
+        )
+
+    def prior(self, acoustic_scale: float) -> Prior:
+        return Prior(0.9, 0.4)
+
+    def score(self, speech: Speech, candidates: Candidates) -> np.ndarray:
+        return candidates.total(self.log_densities(candidates.phones, candidates.best))
+
+    @classmethod
+    def of_phones(cls, aligned: PlacedPhones, phones: int) -> "Durations":
         spoken, nothing = aligned.phone != SILENCE, np.zeros(1)
         model = cls(aligned.words, phones, nothing, nothing, nothing, 0.0)
         keys = np.unique(np.append(model._keys(aligned)[:, spoken], [0, np.iinfo(np.int64).max]))
@@ -52,9 +74,11 @@ class Durations:
 
         model = replace(model, means=terms(logs))
         model = replace(model, variances=terms(model._deviations(aligned, aligned) ** 2))
-        return replace(model, typical=model.scores(aligned, aligned).sum() / max(1, spoken.sum()))
+        return replace(
+            model, typical=model.log_densities(aligned, aligned).sum() / max(1, spoken.sum())
+        )
 
-    def scores(self, phones: PlacedPhones, best: PlacedPhones) -> np.ndarray:
+    def log_densities(self, phones: PlacedPhones, best: PlacedPhones) -> np.ndarray:
         """Log densities, measured from a typical phone's. A pause may have any length.
 
         ``best`` is one path through each utterance, from which its tempo is taken.
@@ -65,8 +89,8 @@ class Durations:
         return np.where(phones.phone == SILENCE, 0, densities - self.typical)
 
     def _deviations(self, phones: PlacedPhones, best: PlacedPhones) -> np.ndarray:
-        def excess(own: PlacedPhones) -> np.ndarray:
-            return _log_frames(own) - self.means[self._classes(own)].sum(axis=0)
+        def excess(timed: PlacedPhones) -> np.ndarray:
+            return _log_frames(timed) - self.means[self._classes(timed)].sum(axis=0)
 
         spoken, utterances = best.phone != SILENCE, len(best.offsets)
         total = np.bincount(best.utterance, spoken * excess(best), utterances)

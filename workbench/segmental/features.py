@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.records.frames import Frames
-from workbench.records.hypothesis import Hypothesis
 
 SegmentFunction = Callable[[np.ndarray, int, int], np.ndarray]
 """Takes an utterance's scaled frames, a segment's first frame and the frame past its last."""
@@ -76,13 +75,21 @@ class OwnFeatures:
 
 @dataclass(frozen=True, eq=False)
 class Segments:
-    """A table of labelled segments."""
+    """A table of labelled segments.
+
+    Attributes
+    ----------
+    rows : ndarray, shape (segments, features)
+        float32.
+    phones, utterances : ndarray, shape (segments,)
+        Each segment's phone number, and its utterance's place in the set.
+    starts, ends : ndarray, shape (segments,)
+        The first frame and the frame past the last, from the utterance's start.
+    """
 
     rows: np.ndarray
-    """(segments, features) float32."""
     phones: np.ndarray
     utterances: np.ndarray
-    """The position of each segment's utterance in its set."""
     starts: np.ndarray
     ends: np.ndarray
 
@@ -91,17 +98,10 @@ class Segments:
 
 
 def tabulate(
-    describe: PartMeans | OwnFeatures, frames: Frames, spans: Sequence[np.ndarray]
+    features: PartMeans | OwnFeatures, frames: Frames, spans: Sequence[np.ndarray]
 ) -> Segments:
     """Describe each utterance's spans, which are rows of phone, start and end."""
-    rows = [describe(frames[i], own[:, 1], own[:, 2]) for i, own in enumerate(spans) if len(own)]
+    rows = [features(frames[i], cut[:, 1], cut[:, 2]) for i, cut in enumerate(spans) if len(cut)]
     phones, starts, ends = np.concatenate(spans).T
-    utterances = np.arange(len(spans)).repeat([len(own) for own in spans])
+    utterances = np.arange(len(spans)).repeat([len(cut) for cut in spans])
     return Segments(np.concatenate(rows), phones, utterances, starts, ends)
-
-
-def spans_of(alignment: Hypothesis | None) -> np.ndarray:
-    """An alignment's phones, as rows of phone, start and end."""
-    if alignment is None:
-        return np.empty((0, 3), np.int32)
-    return alignment.segments[alignment.ends > alignment.starts, :3]

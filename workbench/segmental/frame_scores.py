@@ -1,14 +1,18 @@
 """An MLP's frame scores as a second opinion on timed phones."""
 
 from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from workbench.hmm.alignment import Aligned
 from workbench.hmm.mlp import Network, train_network
-from workbench.hmm.model import Labels, Tying, contexts_of
+from workbench.hmm.model import Tying, contexts_of
 from workbench.parallel import parallel_map
-from workbench.records.frames import Frames
+from workbench.records.speech import FIRST_PASS, Speech, TrainingSet
 from workbench.search.states import state_bounds
+from workbench.segmental.candidates import Candidates
+from workbench.segmental.combination import Prior
 from workbench.segmental.places import PLACES, PlacedPhones
 
 _FEWEST_SEGMENTS = 30  # a phone that is rarer in some place borrows from its commonest place
@@ -18,48 +22,56 @@ _FEWEST_SEGMENTS = 30  # a phone that is rarer in some place borrows from its co
 class FrameScores:
     """A network over the three states of each phone in each place in a word."""
 
+    name: ClassVar[str] = "mlp"
+
+    class Settings(NamedTuple):
+        mlp_width: int
+        mlp_epochs: float
+        seed: int
+
     states: np.ndarray
     """(places, phones, 3)."""
     transitions: np.ndarray
     network: Network
 
     @classmethod
-    def fit(
-        cls,
-        frames: Frames,
-        aligned: PlacedPhones,
-        labels: Labels,
-        phones: int,
-        *,
-        width: int,
-        epochs: float,
-        seed: int,
-    ) -> "FrameScores":
-        """``aligned`` and ``labels`` hold the same phones."""
+    def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> "FrameScores":
+        placed, phones = (
+            PlacedPhones.of_alignments(aligned.utterances),
+            len(training.lexicon.phones),
+        )
         counts = np.zeros((PLACES, phones), int)
-        np.add.at(counts, (aligned.place, aligned.phone), 1)
+        np.add.at(counts, (placed.place, placed.phone), 1)
         places = np.where(counts < _FEWEST_SEGMENTS, counts.argmax(0), np.arange(PLACES)[:, None])
         kinds, classes = np.unique(places * phones + np.arange(phones), return_inverse=True)
         classes, tying = classes.reshape(places.shape), Tying.monophones(len(kinds))
-        labels = replace(labels, contexts=contexts_of(classes[aligned.place, aligned.phone]))
+        labels = replace(aligned.labels, contexts=contexts_of(classes[placed.place, placed.phone]))
         network = train_network(
-            frames, *labels.frame_states(tying),
-            classes=len(tying), width=width, epochs=epochs, seed=seed,
-        )  # fmt: skip
+            training.speech.frames(FIRST_PASS),
+            *labels.frame_states(tying),
+            classes=len(tying),
+            width=settings.mlp_width,
+            epochs=settings.mlp_epochs,
+            seed=settings.seed,
+        )
         return cls(tying.table[0, classes, 0], labels.transitions(tying), network)
 
-    def scores(self, frames: Frames, phones: PlacedPhones) -> np.ndarray:
-        """Each phone's scaled log likelihood, with its states placed as well as they can be."""
+    def prior(self, acoustic_scale: float) -> Prior:
+        return Prior(0.8 * acoustic_scale, 0.05, acoustic_share=0.6)
+
+    def score(self, speech: Speech, candidates: Candidates) -> np.ndarray:
+        """Scaled log likelihoods, with each phone's states placed as well as they can be."""
+        frames, phones = speech.frames(FIRST_PASS), candidates.phones
 
         def of_utterance(job: tuple[np.ndarray, slice]) -> np.ndarray:
-            values, own = job
-            if own.start == own.stop:
+            values, rows = job
+            if rows.start == rows.stop:
                 return np.empty(0)
-            states = self.states[phones.place[own], phones.phone[own]]
+            states = self.states[phones.place[rows], phones.phone[rows]]
             scores = self.network.log_likelihoods(values)
             return state_bounds(
-                phones.start[own], phones.end[own], states, scores, self.transitions
+                phones.start[rows], phones.end[rows], states, scores, self.transitions
             )[1]
 
         jobs = zip(frames, phones.by_utterance(), strict=True)
-        return np.concatenate(parallel_map(of_utterance, jobs, local=True))
+        return candidates.total(np.concatenate(parallel_map(of_utterance, jobs, local=True)))

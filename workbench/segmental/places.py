@@ -22,17 +22,31 @@ PLACES = 4
 
 @dataclass(frozen=True, eq=False)
 class PlacedPhones:
-    """A set's phones end to end, an array per field."""
+    """A set's timed phones end to end, with an array of shape (phones,) for each field.
+
+    Attributes
+    ----------
+    words : tuple of str
+        What the numbers in ``word`` stand for.
+    phone : ndarray
+        Numbers in the lexicon's phone set, where 0 is silence.
+    place : ndarray
+        1 if the phone begins its word, plus 2 if it ends it.
+    word : ndarray
+        -1 for silence.
+    start, end : ndarray
+        The first frame and the frame past the last, from the utterance's start.
+    offsets : ndarray, shape (utterances + 1,)
+        Where each utterance's phones begin.
+    """
 
     words: Words
-    """What the numbers in ``word`` stand for."""
     phone: np.ndarray
     place: np.ndarray
     word: np.ndarray
     start: np.ndarray
     end: np.ndarray
     offsets: np.ndarray
-    """Where each utterance's phones begin."""
 
     @classmethod
     def of_lists(cls, lists: Sequence[Sequence[Hypothesis]]) -> "PlacedPhones":
@@ -50,15 +64,23 @@ class PlacedPhones:
         return cls(tuple(numbers), phone, place, word, start, end, offsets)
 
     @classmethod
+    def of_alignments(cls, alignments: Sequence[Hypothesis | None]) -> "PlacedPhones":
+        return cls.of_lists([[alignment] for alignment in alignments if alignment])
+
+    @classmethod
     def of_lattices(cls, lattices: Sequence[Lattice]) -> "PlacedPhones":
         """Of the arcs that are not null links."""
         numbers: dict[str, int] = {}
         tables = []
-        for own in lattices:
-            place, word = _places(own.source, own.target, own.phone, own.word, len(own.times))
-            renumbered = np.array([*(numbers.setdefault(w, len(numbers)) for w in own.words), NULL])
-            table = np.stack([own.phone, place, renumbered[word], own.starts, own.ends])
-            tables.append(table[:, own.phone != NULL])
+        for lattice in lattices:
+            place, word = _places(
+                lattice.source, lattice.target, lattice.phone, lattice.word, len(lattice.times)
+            )
+            renumbered = np.array(
+                [*(numbers.setdefault(w, len(numbers)) for w in lattice.words), NULL]
+            )
+            table = np.stack([lattice.phone, place, renumbered[word], lattice.starts, lattice.ends])
+            tables.append(table[:, lattice.phone != NULL])
         phone, place, word, start, end = np.hstack(tables)
         offsets = offsets_of(np.array([table.shape[1] for table in tables]))
         return cls(tuple(numbers), phone, place, word, start, end, offsets)
@@ -68,6 +90,7 @@ class PlacedPhones:
         return np.arange(len(self.offsets) - 1).repeat(np.diff(self.offsets))
 
     def by_utterance(self) -> Iterator[slice]:
+        """Each utterance's part of the arrays."""
         return map(slice, self.offsets[:-1], self.offsets[1:])
 
 

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from workbench.frontend.normalise import SpeakerNormaliser
 from workbench.kernels.expansion import KernelExpansion
 from workbench.kernels.sigmoid import fit_sigmoid
-from workbench.segmental.features import MinMaxScaler, OwnFeatures, PartMeans
+from workbench.records.lattice import NULL
+from workbench.records.speech import FIRST_PASS, Speech
+from workbench.segmental.candidates import Candidates
+from workbench.segmental.combination import Column, Prior
+from workbench.segmental.features import MinMaxScaler, OwnFeatures, PartMeans, tabulate
+from workbench.segmental.first_pass_segments import on_first_pass_segments
 
 LOG_POSTERIOR_FLOOR = -15.0
 FEWEST_HELD_OUT = 10
@@ -36,8 +41,11 @@ class OwnClassifiers:
 
         def fit_one(phone: int) -> Any:
             chosen = slice(None) if subsets is None else subsets[phone]
-            own = labels[chosen] == phone
-            return clone(classifier).fit(rows[chosen], own) if 0 < own.sum() < len(own) else None
+            in_class = labels[chosen] == phone
+            if in_class.all() or not in_class.any():
+                return None
+            # A copy, since the table is read-only and some classifiers work in place.
+            return clone(classifier).fit(np.array(rows[chosen]), in_class)
 
         return cls([fit_one(phone) for phone in classes])
 
@@ -76,15 +84,62 @@ def log_posteriors(distances: np.ndarray, sigmoids: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Pool:
+    """Every phone's classifier and sigmoid, with the scaler and segment features, as a scorer.
+
+    Attributes
+    ----------
+    sigmoids : ndarray, shape (phones, 2)
+        A and B.
+    first_pass_segments : bool
+        Score each hypothesis on the best path's segments, and not on its own.
+    """
+
+    name: ClassVar[str] = "classifier"
+
     scaler: MinMaxScaler | SpeakerNormaliser
-    describe: PartMeans | OwnFeatures
+    features: PartMeans | OwnFeatures
     classifiers: KernelExpansion | OwnClassifiers
     sigmoids: np.ndarray
+    first_pass_segments: bool = False
 
     def log_posteriors(self, rows: np.ndarray) -> np.ndarray:
-        """(segments, phones)."""
+        """From rows of shape (segments, features), shape (segments, phones)."""
         return log_posteriors(self.classifiers.distances(rows), self.sigmoids)
 
     def predict(self, rows: np.ndarray) -> np.ndarray:
         """The phone with the largest posterior."""
         return self.log_posteriors(rows).argmax(axis=1)
+
+    def prior(self, acoustic_scale: float) -> Prior:
+        return Prior(0.8, 0.5)
+
+    def score(self, speech: Speech, candidates: Candidates) -> Column:
+        if self.first_pass_segments:
+            spans = [entries[0].segments[:, 1:3] for entries in candidates.lists]
+            table, rows = self.span_posteriors(speech, spans)
+            tables = np.split(table[rows], np.cumsum([len(times) for times in spans])[:-1])
+            return on_first_pass_segments(candidates.lists, tables)
+        phones = candidates.phones
+        times = np.column_stack([phones.start, phones.end])
+        table, rows = self.span_posteriors(speech, [times[part] for part in phones.by_utterance()])
+        logs, lengths = table[rows, phones.phone], phones.end - phones.start
+        return {(power, 0.0): candidates.total(logs * lengths**power) for power in (0, 1)}
+
+    def span_posteriors(
+        self, speech: Speech, spans: Sequence[np.ndarray]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Score each utterance's rows of start and end frame, each distinct one once.
+
+        Returns log posteriors of shape (distinct spans, phones), and every span's row of them.
+        """
+        distinct, places, seen = [], [], 0
+        for times in spans:
+            codes = times[:, 0].astype(np.int64) << 32 | times[:, 1]
+            _, firsts, place = np.unique(codes, return_index=True, return_inverse=True)
+            distinct.append(np.insert(times[firsts], 0, NULL, axis=1))
+            places.append(seen + place)
+            seen += len(firsts)
+        if not seen:
+            return np.empty((0, len(self.sigmoids))), np.empty(0, int)
+        rows = tabulate(self.features, self.scaler(speech.frames(FIRST_PASS)), distinct).rows
+        return self.log_posteriors(rows), np.concatenate(places)

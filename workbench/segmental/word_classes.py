@@ -6,13 +6,18 @@ and numbers, whose order is learnt from far less text, and it remembers further 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from workbench.arrays import offsets_of
+from workbench.hmm.alignment import Aligned
 from workbench.jit import jit
 from workbench.parallel import parallel_map
 from workbench.records.corpus import Words
+from workbench.records.speech import Speech, TrainingSet
+from workbench.segmental.candidates import Candidates
+from workbench.segmental.combination import Prior
 
 _CLASSES = 32
 _MODELS = 8  # each finds other classes, and their mean predicts better than any one
@@ -22,6 +27,11 @@ _WORD_PRIOR, _MOVE_PRIOR = 0.02, 0.1
 
 @dataclass(frozen=True, eq=False)
 class WordClasses:
+    name: ClassVar[str] = "word_class"
+
+    class Settings(NamedTuple):
+        seed: int
+
     words: Words
     """Those of the training text. Two more numbers stand for any other word and for the end."""
     moves: np.ndarray
@@ -30,7 +40,19 @@ class WordClasses:
     """(models, words + 2, classes)."""
 
     @classmethod
-    def fit(cls, sentences: Sequence[Words], vocabulary: int, seed: int) -> "WordClasses":
+    def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> "WordClasses":
+        return cls.of_sentences(training.words, len(training.vocabulary), settings.seed)
+
+    def prior(self, acoustic_scale: float) -> Prior:
+        return Prior(0.5, 0.2)
+
+    def score(self, speech: Speech, candidates: Candidates) -> np.ndarray:
+        """Less the n-gram's score, so that its weight is its share of the language score."""
+        sentences = [hypothesis.words for entries in candidates.lists for hypothesis in entries]
+        return self.log_probabilities(sentences) - candidates.first_pass.language
+
+    @classmethod
+    def of_sentences(cls, sentences: Sequence[Words], vocabulary: int, seed: int) -> "WordClasses":
         """Baum-Welch from several random starts, for a recogniser that knows this many words."""
         words = tuple(sorted(set().union(*sentences)))
         tokens, offsets = _numbered(sentences, words)

@@ -1,0 +1,113 @@
+"""New speech, checked and then heard a few speakers at a time."""
+
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import soundfile
+
+from workbench.corpora.problems import kind_of_input, measure
+from workbench.errors import InputError
+from workbench.experiment.recordings import Recordings, narrowness
+from workbench.experiment.stages import uncached
+from workbench.parallel import one_blas_thread, parallel_map
+from workbench.progress import steps
+from workbench.records.corpus import Utterance
+from workbench.records.speech import Speech
+
+Result = TypeVar("Result")
+OnProblem = Callable[[list[str]], None]
+
+_BATCH_SECONDS = 600
+_SPEAKER_SECONDS = 7200  # a speaker with more speech than this is adapted in parts
+_MOST_CHANNELS = 64
+
+
+class ModelInput(NamedTuple):
+    """What a model was trained on."""
+
+    sample_rate: int
+    dimensions: int | None
+    """Of precomputed features, or None for audio."""
+    mean: np.ndarray
+    """Of the training cepstra."""
+
+
+def refuse(problems: list[str]) -> None:
+    raise InputError("\n".join(problems))
+
+
+def in_batches(
+    work: Callable[[Speech], Iterable[Result]],
+    utterances: Sequence[Utterance],
+    expected: ModelInput,
+    on_problem: OnProblem,
+) -> list[Result]:
+    """A result for each usable utterance. Nothing of them reaches the cache."""
+
+    def seconds_or_problem(utterance: Utterance) -> float | str:
+        try:
+            found = measure(utterance)
+        except InputError as error:
+            return str(error)
+        if found.dimensions != expected.dimensions:
+            return (
+                f"{utterance.audio} holds {kind_of_input(found.dimensions)}, and the run was"
+                f" trained on {kind_of_input(expected.dimensions)}. Give the same kind."
+            )
+        return narrowness(expected.sample_rate, expected.mean, utterance) or found.seconds
+
+    surveyed = parallel_map(seconds_or_problem, utterances)
+    if problems := [found for found in surveyed if isinstance(found, str)]:
+        on_problem(list(dict.fromkeys(problems)))
+    seconds = {i: found for i, found in enumerate(surveyed) if not isinstance(found, str)}
+    results: dict[int, Result] = {}
+    batches = list(_batches(utterances, seconds))
+    with one_blas_thread(), uncached():
+        for batch in steps(batches, "listening") if batches[1:] else batches:
+            speech = Recordings(tuple(utterances[i] for i in batch)).speech(expected.sample_rate)
+            results.update(zip(batch, work(speech), strict=True))
+    return [results[i] for i in seconds]
+
+
+@contextmanager
+def as_recording(samples: np.ndarray, sample_rate: int | None) -> Iterator[Path]:
+    """Samples in a passing file, so that they are mixed, resampled and checked as any others."""
+    if sample_rate is None or not 1000 <= sample_rate <= 1_000_000:
+        raise InputError("Give the samples' rate in Hz too, as in transcribe(samples, 16000).")
+    if samples.ndim == 2 and len(samples) < min(samples.shape[1], _MOST_CHANNELS):
+        samples = samples.T
+    shaped = samples.ndim == 1 or (samples.ndim == 2 and 0 < samples.shape[1] <= _MOST_CHANNELS)
+    if not shaped or not (samples.dtype.kind == "f" or samples.dtype in (np.int16, np.int32)):
+        raise InputError(
+            f"The samples are {samples.dtype} of shape {samples.shape}. Give floats, int16 or"
+            " int32, of shape (samples,) or (samples, channels)."
+        )
+    full_scale = 1 if samples.dtype.kind == "f" else np.iinfo(samples.dtype).max + 1
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "samples.wav")
+        soundfile.write(path, (samples / full_scale).astype(np.float32), int(sample_rate), "FLOAT")
+        try:
+            yield path
+        except InputError as error:
+            raise InputError(str(error).replace(str(path), "The array")) from None
+
+
+def _batches(utterances: Sequence[Utterance], seconds: dict[int, float]) -> Iterator[list[int]]:
+    speakers: dict[str | int, list[int]] = {}
+    for i in seconds:
+        speakers.setdefault(utterances[i].speaker or i, []).append(i)
+    batch: list[int] = []
+    held = 0.0
+    for spoken in speakers.values():
+        for i in spoken:
+            if held > (_BATCH_SECONDS if i == spoken[0] else _BATCH_SECONDS + _SPEAKER_SECONDS):
+                yield batch
+                batch, held = [], 0.0
+            batch.append(i)
+            held += seconds[i]
+    if batch:
+        yield batch

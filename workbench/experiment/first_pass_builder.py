@@ -1,0 +1,220 @@
+"""Building the first pass that the settings describe."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from workbench.discriminative.training import Training
+from workbench.errors import InputError
+from workbench.experiment import acoustic, discriminative
+from workbench.experiment.acoustic import GmmSettings, MlpSettings, TrainedAcoustics
+from workbench.experiment.data import Data, Inputs
+from workbench.experiment.discriminative import LatticeSettings, MceSettings, StartingPoint
+from workbench.experiment.first_pass import (
+    TUNING_N,
+    Alternatives,
+    FirstPass,
+    NBest,
+    TrainedFirstPass,
+    search_of,
+    tune_first_pass,
+)
+from workbench.experiment.imported import GivenFile, ImportedFirstPass, given_alignments, names_of
+from workbench.experiment.parameters import Parameters
+from workbench.experiment.recordings import narrow_band, narrowness
+from workbench.hmm.alignment import Aligned
+from workbench.hmm.embedded import Round
+from workbench.hmm.first_pass import Search
+from workbench.hmm.model import Tying
+from workbench.records.speech import Speech, TrainingSet
+from workbench.search.decoder import Beams, Weights
+
+# Where tuning starts. The more a model overstates its evidence, the less it is weighted.
+_USUAL_SCALES = {"monophone": 0.13, "triphone": 0.1, "adapted": 0.1, "mlp": 0.2}
+
+
+@dataclass(frozen=True, eq=False)
+class FirstPassBuilder:
+    """The first pass's stages, given their arguments. ``refit`` adds dev to the training set."""
+
+    parameters: Parameters
+    data: Data
+    inputs: Inputs
+
+    def build(self, split: str) -> FirstPass:
+        """The first pass that recognises the dev or the test set."""
+        refit = self.refits(split)
+        if not self.is_imported:
+            return TrainedFirstPass(self.search(refit=refit), self.trained(refit=refit).acoustics)
+        training, labels = self.data.training_set(refit=refit), self._labels(refit)
+        monophones = GmmSettings("monophone", self.parameters.seed)
+        return ImportedFirstPass(
+            self._given(f"{split}_lists"),
+            self._given("alignments"),
+            max(self.parameters.n_best, TUNING_N),
+            self.search(refit=refit),
+            self.data.lexicon_file,
+            acoustic.fit_normaliser(training),
+            partial(acoustic.train_gmm, training, monophones, labels),
+        )
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether another recogniser's output stands in for a trained first pass."""
+        return self.parameters.test_lists != "none"
+
+    @property
+    def splits(self) -> tuple[str, ...]:
+        """The sets that it can recognise."""
+        has_dev = not self.is_imported or self.parameters.dev_lists != "none"
+        return ("dev", "test") if has_dev else ("test",)
+
+    def refits(self, split: str) -> bool:
+        return split == "test" and self.parameters.refit
+
+    @property
+    def same_words(self) -> dict[str, str]:
+        return self.data.same_words(self.parameters.equivalent_words)
+
+    @property
+    def usual_scale(self) -> float:
+        return _USUAL_SCALES[self.parameters.first_pass]
+
+    def search(self, *, refit: bool = False) -> Search:
+        settings = self.parameters
+        # Triphones are surer of themselves, so the right path falls further behind.
+        usual = (20.0, 14.0) if settings.first_pass in ("triphone", "adapted") else (15.0, 11.0)
+        pairs = zip((settings.beam, settings.lattice_beam), usual, strict=True)
+        beams = Beams(*(auto if given == "auto" else given for given, auto in pairs))
+        model = self.data.language_model(settings.language_model, settings.lm_order, refit=refit)
+        return search_of(self.data.lexicon, model, beams)
+
+    def trained(self, *, refit: bool = False) -> TrainedAcoustics:
+        """The acoustic model that ``first_pass`` names, refined by ``criterion``."""
+        start = self.starting_point(refit=refit)
+        if self.parameters.criterion == "ml":
+            return start.trained
+        chosen = self.discriminative_training()
+        return discriminative.refined(start, self.criterion_settings, chosen, again=refit)
+
+    def starting_point(self, *, refit: bool = False) -> StartingPoint:
+        """The model before any discriminative training, with its training set."""
+        settings, training = self.parameters, self.data.training_set(refit=refit)
+        if settings.first_pass == "mlp":
+            trained = acoustic.mlp_acoustics(training, self.embedded_rounds(refit=refit))
+        else:
+            tandem = None
+            if settings.tandem:
+                tandem = acoustic.fit_tandem(training, self.embedded_rounds(refit=refit))
+            sizes = settings.gaussians, settings.tied_states
+            wanted = GmmSettings(settings.first_pass, settings.seed, *sizes)
+            trained = acoustic.train_gmm(training, wanted, self._labels(refit), tandem)
+        return StartingPoint(training, trained)
+
+    @property
+    def criterion_settings(self) -> LatticeSettings | MceSettings:
+        if self.parameters.criterion == "mce":
+            return self.parameters.pick(MceSettings)
+        return self.parameters.pick(LatticeSettings)
+
+    def discriminative_training(self) -> Training:
+        return discriminative.train_discriminatively(
+            self.starting_point(),
+            self.criterion_settings,
+            self.parameters.criterion_passes * (self.parameters.criterion != "ml"),
+            search=self.search(),
+            dev=self.data.held_out("dev"),
+            same=self.same_words,
+            usual_scale=self.usual_scale,
+        )
+
+    def embedded_start(self, *, refit: bool = False) -> tuple[Aligned, Tying]:
+        """The labels that embedded training starts from, and the states that it learns."""
+        start, seed = self.parameters.mlp_start, self.parameters.seed
+        training, labels = self.data.training_set(refit=refit), self._labels(refit)
+        if start in ("monophone", "triphone"):
+            trained = acoustic.train_gmm(training, GmmSettings(start, seed), labels)
+            return trained.aligned, trained.acoustics.model.tying
+        if start == "flat" or labels is None:
+            labels = acoustic.flat_start(training, seed)
+        return labels, Tying.monophones(len(training.lexicon.phones))
+
+    def embedded_rounds(self, *, refit: bool = False) -> list[Round]:
+        training, settings = self.data.training_set(refit=refit), self.parameters.pick(MlpSettings)
+        return acoustic.train_mlp(training, *self.embedded_start(refit=refit), settings)
+
+    def aligned_training_set(self, *, refit: bool = False) -> tuple[TrainingSet, Aligned]:
+        """The training set with the first pass's stream, and its alignments."""
+        training = self.data.training_set(refit=refit)
+        if self.is_imported and (labels := self._labels(refit)):
+            normaliser = acoustic.fit_normaliser(training)
+            return training.heard_as(
+                partial(acoustic.model_input, training.speech, normaliser)
+            ), labels
+        trained = self.trained(refit=refit)
+        return training.heard_as(trained.stream(training.speech)), trained.aligned
+
+    def aligned(self, split: str) -> tuple[Speech, Aligned]:
+        """The train or dev set with the first pass's stream, and its alignments."""
+        if split == "train":
+            training, aligned = self.aligned_training_set()
+            return training.speech, aligned
+        if split != "dev":
+            raise InputError(
+                f"Only train and dev are aligned, not {split!r}. Test transcripts are for scoring."
+            )
+        return self.build("dev").align(self.data.held_out("dev"))
+
+    def speech(self, split: str) -> Speech:
+        """A held-out set's speech, unless it is not what the model was trained for."""
+        speech = self.data.held_out(split).speech
+        if split not in self.splits:
+            raise InputError("There are no dev figures, because dev_lists is not given.")
+        narrow = self.narrow_band() if split == "test" and not self.parameters.folds else []
+        if len(narrow) > len(speech.utterances) / 10:
+            example = narrowness(speech.sample_rate, self._mean, speech.utterances[narrow[0]])
+            raise InputError(
+                f"{len(narrow)} of the {len(speech.utterances)} test utterances are narrow-band."
+                f" {example}"
+            )
+        return speech
+
+    def narrow_band(self) -> list[int]:
+        """The places of the test utterances that lack part of the model's band."""
+        return narrow_band(self.data.recordings("test"), self.data.sample_rate, self._mean)
+
+    def alternatives(self, split: str) -> Alternatives:
+        speech = self.speech(split)
+        return self.build(split).decode(speech)
+
+    def weights(self) -> Weights:
+        """The acoustic scale and word penalty that suit the dev set."""
+        if "dev" not in self.splits:
+            return Weights()
+        dev, references = self.alternatives("dev"), self.data.held_out("dev").references
+        return tune_first_pass(dev, references, self.same_words, self.usual_scale)
+
+    def n_best(self, split: str) -> NBest:
+        """Each utterance's distinct word strings, best first."""
+        alternatives = self.alternatives(split)
+        return alternatives.n_best(self.weights(), self.parameters.n_best, self.same_words)
+
+    def list_errors(self, split: str) -> np.ndarray:
+        """The word errors of every hypothesis of ``n_best(split)``, end to end."""
+        return self.n_best(split).errors(self.data.held_out(split).references)
+
+    @property
+    def _mean(self) -> np.ndarray:
+        return acoustic.fit_normaliser(self.data.training_set()).mean
+
+    def _labels(self, refit: bool) -> Aligned | None:
+        if not (given := self._given("alignments")):
+            return None
+        training = self.data.training_set(refit=refit)
+        return given_alignments(given, training.speech, training.words, training.lexicon)
+
+    def _given(self, setting: str) -> GivenFile | None:
+        if not (file := self.inputs.file(self.parameters.file(setting))):
+            return None
+        return GivenFile(setting, file, self.inputs.once(names_of, self.data))

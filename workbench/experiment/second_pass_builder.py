@@ -1,0 +1,179 @@
+"""Building the second pass that the settings describe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.experiment.classifiers import (
+    AlignedSegments,
+    Classifiers,
+    Examples,
+    MachineSettings,
+    Selection,
+    fit_scaler,
+    train_classifiers,
+)
+from workbench.experiment.first_pass_builder import FirstPassBuilder
+from workbench.experiment.parameter_types import PythonObject, ratio_parts
+from workbench.experiment.parameters import Parameters
+from workbench.experiment.plug_ins import PlugIn, given_object, load_plug_in
+from workbench.experiment.second_pass import (
+    SCORERS,
+    SecondPass,
+    fit_scorer,
+    score_lists,
+    tune_second_pass,
+)
+from workbench.experiment.studies import OnePhone
+from workbench.parallel import parallel_map
+from workbench.search.decoder import Weights
+from workbench.segmental.combination import (
+    Combination,
+    Scores,
+    fit_first_pass,
+    starting_points,
+)
+from workbench.segmental.features import OwnFeatures, PartMeans
+from workbench.segmental.pool import Pool
+from workbench.segmental.scorer import Scorer, priors_of
+from workbench.segmental.selection import Choice
+
+
+@dataclass(frozen=True, eq=False)
+class SecondPassBuilder:
+    """The second pass's stages, given their arguments.
+
+    ``refit`` adds dev to the training set. ``alone`` means the classifiers without the other
+    scorers or the HMM's score.
+    """
+
+    parameters: Parameters
+    first_pass: FirstPassBuilder
+
+    def build(self, split: str, *, alone: bool = False) -> SecondPass:
+        """The second pass that recognises the dev or the test set."""
+        scorers = self.scorers(split, alone=alone)
+        whole_lattices = self.parameters.rescoring == "lattice"
+        return SecondPass(scorers, self.combination(alone=alone), whole_lattices)
+
+    def scorers(self, split: str, *, alone: bool = False) -> tuple[Scorer, ...]:
+        refit = self.first_pass.refits(split)
+        kinds = [] if alone else self._kinds()
+        # A network trains on one core, so the dev set's is trained beside the test set's.
+        sets = [self.first_pass.aligned_training_set(refit=r) for r in (False, True)[: 1 + refit]]
+        jobs = [(kind, *aligned, settings) for kind, settings in kinds for aligned in sets]
+        if refit:
+            fitted = parallel_map(lambda job: fit_scorer(*job), jobs, local=True)[1::2]
+        else:
+            fitted = [fit_scorer(*job) for job in jobs]
+        scorers = (*fitted, self.pool(refit=refit))
+        names = [scorer.name for scorer in scorers]
+        if repeated := sorted({name for name in names if names.count(name) > 1}):
+            raise InputError(f"scorers: two are named {repeated[0]}. Give each its own name.")
+        return scorers
+
+    def examples(self, *, refit: bool = False) -> Examples:
+        settings = self.parameters
+        features: PartMeans | OwnFeatures
+        if settings.segment_features == "parts":
+            features = PartMeans(ratio_parts(settings.ratio), settings.context, settings.duration)
+        else:
+            features = OwnFeatures(self._plug_in("segment_features", settings.segment_features))
+        training, aligned = self.first_pass.aligned_training_set(refit=refit)
+        return Examples(training, aligned, fit_scaler(training, settings.scaling), features)
+
+    def segments(self, split: str) -> AlignedSegments:
+        """Of the train or dev set, described as the classifiers that never saw dev expect."""
+        speech, aligned = self.first_pass.aligned(split)
+        return self.examples().describing(speech, aligned)
+
+    @property
+    def selection(self) -> Selection:
+        settings = self.parameters
+        ratio_class = None if settings.ratio_class == "all" else ratio_parts(settings.ratio_class)
+        ratio_similar = ratio_parts(settings.ratio_similar)
+        return Selection(ratio_class, ratio_similar, settings.similar_phones, settings.seed)
+
+    def choice(self, phone: int) -> Choice:
+        """The training segments that one phone's classifier learns from."""
+        return self.examples().choice(phone, self.selection)
+
+    def gamma(self) -> float:
+        """``gamma`` as a number."""
+        return self.examples().gamma(self.parameters.gamma)
+
+    @property
+    def machine(self) -> MachineSettings:
+        settings, kind = self.parameters, self.parameters.classifier
+        if kind not in ("svm", "rvm"):
+            return MachineSettings(self._plug_in("classifier", kind), "auto", 0)
+        return MachineSettings(kind, settings.gamma, settings.penalty if kind == "svm" else 0)
+
+    def classifiers(self, *, refit: bool = False) -> Classifiers:
+        examples = self.examples(refit=refit)
+        phones = range(len(examples.training.lexicon.phones))
+        drawing = None if self.parameters.ratio_class == "all" else self.selection
+        return train_classifiers(examples, list(phones), drawing, self.machine)
+
+    def one_phone(self, phone: int) -> OnePhone:
+        """One phone's classifier alone, which is the quick way to try a setting."""
+        return OnePhone(phone, self.examples(), self.segments("dev"), self.selection, self.machine)
+
+    def pool(self, *, refit: bool = False) -> Pool:
+        """The sigmoids are always those of classifiers that never saw dev."""
+        examples = self.examples(refit=refit)
+        sigmoids = self.segments("dev").sigmoids(self.classifiers())
+        on_first_pass = self.parameters.segmentation == "first_pass"
+        classifiers = self.classifiers(refit=refit)
+        return Pool(examples.scaler, examples.features, classifiers, sigmoids, on_first_pass)
+
+    def list_scores(self, split: str, scorers: Sequence[Scorer] = ()) -> Scores:
+        """Every score of every hypothesis of the first pass's ``n_best(split)``."""
+        return score_lists(scorers or self.scorers(split), self.first_pass.n_best(split))
+
+    def combination(self, *, alone: bool = False) -> Combination:
+        """The weights, tuned on the dev set except where a setting fixes them."""
+        split, first_pass = self.first_pass.splits[0], self.first_pass.weights()
+        scorers, fixed = self.scorers(split, alone=alone), self._fixed(alone)
+        scores, priors = self.list_scores(split, scorers), priors_of(scorers, first_pass)
+        if split != "dev":
+            return starting_points(scores, priors, first_pass, fixed)[0]
+        errors = self.first_pass.list_errors("dev")
+        return tune_second_pass(scores, errors, priors, first_pass, fixed)
+
+    def tuned_on_test(self, places: np.ndarray, *, alone: bool) -> tuple[Weights, Combination]:
+        """Both passes' weights from some of the test utterances, for use on the others."""
+        scorers = self.scorers("test", alone=alone)
+        scores, rows = self.list_scores("test", scorers).take(places)
+        errors = self.first_pass.list_errors("test")[rows]
+        first_pass = fit_first_pass(scores, errors, self.first_pass.usual_scale)
+        priors = priors_of(scorers, first_pass)
+        return first_pass, tune_second_pass(scores, errors, priors, first_pass, self._fixed(alone))
+
+    def plug_ins(self) -> list[PlugIn]:
+        """All the user's own code that the settings name."""
+        return [self._plug_in(*named) for named in self.parameters.plug_ins()]
+
+    def _kinds(self) -> list[tuple[Any, tuple]]:
+        """Each scorer beside the classifiers, and its settings."""
+        settings = self.parameters
+        used = [kind for kind in SCORERS if settings.is_weighted(kind.name)]
+        own = [(self._plug_in("scorers", scorer), ()) for scorer in settings.scorers]
+        return [(kind, settings.pick(kind.Settings)) for kind in used] + own
+
+    def _fixed(self, alone: bool) -> dict[str, float]:
+        """The weights that are not tuned."""
+        if alone:
+            return {"acoustic_scale": 0.0}
+        names = [f"{kind.name}_weight" for kind in (Pool, *SCORERS)]
+        names += ["acoustic_scale", "duration_power", "word_penalty"]
+        values = {name: getattr(self.parameters, name, "auto") for name in names}
+        return {name: value for name, value in values.items() if value != "auto"}
+
+    def _plug_in(self, setting: str, given: str | PythonObject) -> PlugIn:
+        if isinstance(given, PythonObject):
+            return given_object(given.value, given.token)
+        return self.first_pass.inputs.once(load_plug_in, setting, given)
