@@ -17,11 +17,12 @@ from workbench.records.frames import Activity, Frames
 from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis, Interval
 from workbench.search.decoder import STATES
 
-LEAST_FIT = 0.73
+LEAST_FIT = 0.78
 """An utterance below this does not fit its transcript."""
 _LEAST_LOCAL_FIT = 0.5
 _SHORTEST_MISFIT = 25  # frames of speech; a briefer stretch may just be a slurred word
-_BELOW_MEDIAN = 0.2
+_BELOW_MEDIAN = 0.15
+_DOUBT_FRAMES = 20  # a short utterance's fit is unsteady, so frames of the usual fit join it
 _BLOCK = 6000  # frames scored at a time
 
 
@@ -54,8 +55,12 @@ def without_misfits(
     """
     tables = _frame_fits(model, frames, aligned.labels, step)
     fits = {i: _ratio(tables[i]) for i, path in enumerate(aligned.utterances) if path}
-    threshold = np.median([*fits.values()] or [0]) - _BELOW_MEDIAN
-    return aligned.without(frames, [i for i, fit in fits.items() if fit < threshold])
+    usual, misfits = np.median([*fits.values()] or [0]), []
+    for place, fit in fits.items():
+        judged = step * np.count_nonzero(tables[place][:, 1])
+        if (usual - fit) * judged / (judged + _DOUBT_FRAMES) > _BELOW_MEDIAN:
+            misfits.append(place)
+    return aligned.without(frames, misfits)
 
 
 def _frame_fits(
