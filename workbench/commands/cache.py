@@ -23,8 +23,8 @@ def cache(
     for path, status in stages.entries():
         sizes[path.parent.name].append(status.st_size)
     rows = sorted(sizes.items(), key=lambda row: -sum(row[1]))
-    rows.append(("total", [size for own in sizes.values() for size in own]))
+    rows.append(("total", [size for files in sizes.values() for size in files]))
     typer.echo(f"Folder: {stages.folder} (WORKBENCH_CACHE)")
     typer.echo(f"Limit: {stages.limit / 1e9:g} GB (WORKBENCH_CACHE_GB)\n")
-    cells = [[name, str(len(own)), f"{sum(own) / 1e6:,.1f}"] for name, own in rows]
+    cells = [[name, str(len(files)), f"{sum(files) / 1e6:,.1f}"] for name, files in rows]
     typer.echo(aligned([["stage", "results", "MB"], *cells]))

@@ -161,8 +161,8 @@ class SecondPassBuilder:
         """Each scorer beside the classifiers, and its settings."""
         settings = self.parameters
         used = [kind for kind in SCORERS if settings.is_weighted(kind.name)]
-        own = [(self._plug_in("scorers", scorer), ()) for scorer in settings.scorers]
-        return [(kind, settings.pick(kind.Settings)) for kind in used] + own
+        given = [(self._plug_in("scorers", scorer), ()) for scorer in settings.scorers]
+        return [(kind, settings.pick(kind.Settings)) for kind in used] + given
 
     def _fixed(self, alone: bool) -> dict[str, float]:
         """The weights that are not tuned."""
@@ -170,7 +170,7 @@ class SecondPassBuilder:
             return {"acoustic_scale": 0.0}
         names = [f"{kind.name}_weight" for kind in (Pool, *SCORERS)]
         names += ["acoustic_scale", "duration_power", "word_penalty"]
-        values = {name: getattr(self.parameters, name, "auto") for name in names}
+        values: dict[str, Any] = {name: getattr(self.parameters, name, "auto") for name in names}
         return {name: value for name, value in values.items() if value != "auto"}
 
     def _plug_in(self, setting: str, given: str | PythonObject) -> PlugIn:

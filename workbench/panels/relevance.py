@@ -81,9 +81,9 @@ def word_errors(lesson: Lesson) -> None:
 
 def _draw_boundaries(experiment: Experiment, phone: int, sharpness: float) -> View:
     choice = experiment.replace(ratio_class="1:1").second_pass.choice(phone)
-    if len(choice.own) < 2:
+    if len(choice.positives) < 2:
         return View(None, [f"The training speakers hardly say {experiment.phones[phone]}."])
-    sides = (choice.own, np.concatenate([choice.similar, choice.others]))
+    sides = (choice.positives, np.concatenate([choice.similar, choice.others]))
     in_class, others = (
         experiment.segments().rows[rows[:: 1 + len(rows) // _POINTS]] for rows in sides
     )

@@ -55,7 +55,7 @@ def _draw_negatives(experiment: Experiment, phone: int) -> View:
     groups = {
         "from other phones": (choice.others, style.OUT_OF_CLASS),
         "from similar phones": (choice.similar, style.SIMILAR),
-        "this phone": (choice.own, style.IN_CLASS),
+        "this phone": (choice.positives, style.IN_CLASS),
     }
     figure, (left, right) = style.subplots(1, 2, height=3.6, width_ratios=(2, 3))
     counts = np.array(
@@ -79,7 +79,7 @@ def _draw_negatives(experiment: Experiment, phone: int) -> View:
     plots.scatter(points, ax=right).set_title("A sample of them, seen in two dimensions")
     style.legend(right)
     note = (
-        f"{name} learns from {len(choice.own):,} of its own segments, {len(choice.similar):,} of"
+        f"{name} learns from {len(choice.positives):,} of its own segments, {len(choice.similar):,} of"
         f" similar phones and {len(choice.others):,} of the rest."
     )
     if choice.shortfall:

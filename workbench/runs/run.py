@@ -19,9 +19,17 @@ from workbench.runs.notebooks import NotebookError, execute_all
 from workbench.runs.results import Scores, results_of, score_systems, write_results
 
 RUN_FILES = (
-    "results.json", "counts.json", "params.yaml", "reference.trn", "hypotheses", "model",
-    "dev_segments.csv", "notebooks", "figures", "report.html",
-)  # fmt: skip
+    "results.json",
+    "counts.json",
+    "params.yaml",
+    "reference.trn",
+    "hypotheses",
+    "model",
+    "dev_segments.csv",
+    "notebooks",
+    "figures",
+    "report.html",
+)
 
 
 @dataclass(frozen=True, eq=False)

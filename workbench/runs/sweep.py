@@ -66,7 +66,7 @@ class Point:
         if self.notebooks:
             Run.of(experiment).save(self.run_folder, self.notebooks)
         return {
-            "figures": {split: summarise(own, split) for split, own in scores.items()},
+            "figures": {split: summarise(systems, split) for split, systems in scores.items()},
             "utterances": digest(scores[self.judged_on]["hmm"].ids),
             "key": _key(experiment),
         }
@@ -87,8 +87,8 @@ class Sweep:
         self.folder = OutputFolder(path, SWEEP_FILES)
         notebooks = [notebook.absolute() for notebook in notebooks]
         self.points = [
-            Point(own, grid.base | own, with_test, notebooks, path.absolute())
-            for own in grid.points()
+            Point(varied, grid.base | varied, with_test, notebooks, path.absolute())
+            for varied in grid.points()
         ]
         self.records: dict[Point, Record] = {}
         self.base = grid.base

@@ -25,7 +25,7 @@ _NEAREST = 5
 class Choice:
     """The rows of the segment table that one phone's classifier learns from."""
 
-    own: np.ndarray
+    positives: np.ndarray
     similar: np.ndarray
     others: np.ndarray
     shortfall: str = ""
@@ -33,7 +33,7 @@ class Choice:
 
     @property
     def rows(self) -> np.ndarray:
-        return np.sort(np.concatenate([self.own, self.similar, self.others]))
+        return np.sort(np.concatenate([self.positives, self.similar, self.others]))
 
 
 def similar_phones(names: Sequence[str], segments: Segments) -> dict[str, tuple[str, ...]]:
@@ -62,12 +62,12 @@ def select(
     seed: int,
 ) -> Choice:
     """Draw one phone's negatives, never repeating one. With no ``ratio_class``, take them all."""
-    own = phones == phone
-    near = np.isin(phones, similar) & ~own
-    pools = np.flatnonzero(near), np.flatnonzero(~near & ~own)
+    positive = phones == phone
+    near = np.isin(phones, similar) & ~positive
+    pools = np.flatnonzero(near), np.flatnonzero(~near & ~positive)
     if ratio_class is None:
-        return Choice(np.flatnonzero(own), *pools)
-    wanted = int(np.ceil(own.sum() * ratio_class[1] / ratio_class[0]))
+        return Choice(np.flatnonzero(positive), *pools)
+    wanted = int(np.ceil(positive.sum() * ratio_class[1] / ratio_class[0]))
     wanted_near = round(wanted * ratio_similar[0] / sum(ratio_similar))
     total = min(wanted, len(pools[0]) + len(pools[1]))
     from_near = int(np.clip(wanted_near, total - len(pools[1]), len(pools[0])))
@@ -81,4 +81,4 @@ def select(
         random.permutation(pools[0])[:from_near],
         random.permutation(pools[1])[: total - from_near],
     )
-    return Choice(np.flatnonzero(own), *drawn, shortfall)
+    return Choice(np.flatnonzero(positive), *drawn, shortfall)
