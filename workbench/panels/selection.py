@@ -79,8 +79,8 @@ def _draw_negatives(experiment: Experiment, phone: int) -> View:
     plots.scatter(points, ax=right).set_title("A sample of them, seen in two dimensions")
     style.legend(right)
     note = (
-        f"{name} learns from {len(choice.positives):,} of its own segments, {len(choice.similar):,} of"
-        f" similar phones and {len(choice.others):,} of the rest."
+        f"{name} learns from {len(choice.positives):,} of its own segments,"
+        f" {len(choice.similar):,} of similar phones and {len(choice.others):,} of the rest."
     )
     if choice.shortfall:
         note += f" It {choice.shortfall}."
