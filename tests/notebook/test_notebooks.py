@@ -171,4 +171,4 @@ def test_tuning_notebooks_never_score_the_test_set(small, run_cells, coarse, mon
 
 def test_a_scorer_of_ones_own_shows_in_the_second_passs_panels(small, run_cells, coarse, shown):
     text = run_cells(Lesson("05", small | {"scorers": f"{ROOT}/examples/own_scorer.py:Voicing"}))
-    assert "voicing_weight=" in text and ">voicing</th>" in text
+    assert "voicing_weight=" in text and ">voicing</div></th>" in text
