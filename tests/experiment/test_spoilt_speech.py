@@ -11,6 +11,7 @@ import soxr
 
 from workbench import Experiment, InputError, Recogniser
 from workbench.formats.audio import read_audio
+from workbench.frontend.bandwidth import bandwidth
 from workbench.records.corpus import Utterance
 from workbench.scoring.wer import score
 
@@ -90,6 +91,11 @@ def test_narrow_band_audio_is_refused_with_a_remedy_that_works(
     upsampled = wide.replace(**write_manifest(tmp_path / "upsampled.csv", rows))
     assert upsampled.data.sample_rate == 8000
     assert upsampled.replace(sample_rate=RATE).score("hmm").wer < 30
+
+
+def test_a_noise_gate_is_not_taken_for_a_narrow_band(an4):
+    for path in (an4 / "wav/an4_clstk").glob("*/*.wav"):
+        assert bandwidth(CONDITIONS["gate"](read_audio(path, RATE), RATE), RATE) > 6000, path
 
 
 def test_training_names_swapped_transcripts_and_leaves_them_out(

@@ -12,7 +12,7 @@ _MOST_WINDOWS = 1000
 _LOWEST_EDGE_HZ = 3000
 _EDGE_BINS = 5  # a resampler's or a codec's filter falls within this many
 # A vowel's spectrum has a cliff too, but the background's does not, so both must fall.
-_CLIFF_DB, _BACKGROUND_CLIFF_DB = 28.0, 14.0
+_CLIFF_DB, _BACKGROUND_CLIFF_DB = 34.0, 14.0
 _EMPTY_DB = 20.0
 
 
