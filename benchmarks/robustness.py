@@ -40,7 +40,7 @@ def samples_of(utterance: Utterance) -> np.ndarray:
 
 
 def rewritten(utterance: Utterance, samples: np.ndarray) -> Utterance:
-    path = Path(scratch.name, f"{utterance.id}.wav")
+    path = Path(tempfile.mkdtemp(dir=scratch.name), f"{utterance.id}.wav")
     soundfile.write(path, samples, RATE)
     return replace(utterance, audio=path, start=0.0, end=None)
 
