@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
+  - anywidget>=0.9.13
   - av>=14.0
   - distributed>=2024.8
   - filelock>=3.13
