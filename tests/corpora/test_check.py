@@ -44,7 +44,9 @@ def test_training_is_refused_for_the_same_problems(faulty):
     corpus = load_corpus(faulty)
     with pytest.raises(InputError) as error:
         require_usable(split_corpus(corpus, 0), corpus, pronounce(["YES"], None))
-    assert_lists_every_fault(str(error.value).splitlines()[1:])
+    _, *problems, advice = str(error.value).splitlines()
+    assert_lists_every_fault(problems)
+    assert "`letters`" in advice
     assert "QQZY" not in str(error.value)
 
 

@@ -57,7 +57,7 @@ def test_a_pickle_in_an_archive_is_not_loaded(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.htk", htk_bytes(FEATURES, period=250000), "every 25 ms"),
+        ("a.htk", htk_bytes(FEATURES, period=625), "every 0.0625 ms"),
         ("a.htk", htk_bytes(FEATURES)[:-4], "cut short"),
         ("a.htk", htk_bytes(FEATURES, kind=0), "WAVEFORM"),
         ("a.htk", htk_bytes(FEATURES, kind=9 | 0o10000) + b"\0\0", "checksum"),
@@ -136,3 +136,13 @@ def test_kaldi_ranges_include_both_ends(tmp_path, ranges, expected):
 def test_a_kaldi_range_must_lie_in_its_matrix(tmp_path, ranges):
     with pytest.raises(InputError, match=r"shape \(20, 5\), so no part"):
         read_features(Path(f"{archive_entry(tmp_path, FEATURES)}{ranges}"))
+
+
+@pytest.mark.parametrize("period", [0.005, 0.02, 0.025])
+def test_frames_of_another_period_keep_their_times(tmp_path, period):
+    times = (np.arange(round(1 / period))[:, None] + 0.5) * period
+    np.save(tmp_path / "a.npy", times)
+    (tmp_path / "a.htk").write_bytes(htk_bytes(times, period=round(period * 1e7)))
+    for features in read_features(tmp_path / "a.npy", period), read_features(tmp_path / "a.htk"):
+        assert len(features) == 100
+        assert features[1:-1, 0] == pytest.approx(np.arange(1.5, 99) / 100, abs=1e-6)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from workbench.corpora.loading import corpus_lexicon, read_corpus
-from workbench.corpora.problems import AudioSurvey, missing_words, refusal, survey_audio
+from workbench.corpora.loading import corpus_lexicon, read_corpus, with_frame_period
+from workbench.corpora.problems import AudioSurvey, advice, missing_words, refusal, survey_audio
 from workbench.corpora.splits import split_corpus
 from workbench.errors import InputError
 from workbench.formats.listing import SPLITS
 from workbench.records.corpus import Corpus, Splits, Utterance
+from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lexicon import Lexicon
 
 _SHORT_SECONDS = 0.1
@@ -29,10 +30,13 @@ class CorpusReport:
         for title, entries in (("Notes", self.notes), ("Problems", self.problems)):
             if entries:
                 lines += ["", f"{title} ({len(entries)}):", *(f"  {entry}" for entry in entries)]
-        return "\n".join(lines if self.problems else [*lines, "", "No problems."])
+        ending = advice(self.problems) if self.problems else ["No problems."]
+        return "\n".join([*lines, "", *ending]).rstrip()
 
 
-def check_corpus(corpus: str, lexicon: Path | None = None) -> CorpusReport:
+def check_corpus(
+    corpus: str, lexicon: Path | None = None, frame_period: float = FRAME_SECONDS
+) -> CorpusReport:
     """Summarise a corpus and list its problems. Raises only if it cannot be read at all."""
     loaded, problems = read_corpus(corpus, lexicon)
     notes = list(loaded.notes)
@@ -41,7 +45,7 @@ def check_corpus(corpus: str, lexicon: Path | None = None) -> CorpusReport:
             notes += split_corpus(loaded, seed=0).notes
         except InputError as error:
             problems.append(str(error))
-    audio = survey_audio(loaded.utterances)
+    audio = survey_audio(with_frame_period(loaded.utterances, frame_period))
     problems += audio.problems
     notes += _oddities(loaded.utterances, audio) + _twin_speakers(loaded.utterances)
 
@@ -49,6 +53,7 @@ def check_corpus(corpus: str, lexicon: Path | None = None) -> CorpusReport:
     for split in SPLITS:
         if members := [u for u in loaded.utterances if u.split == split]:
             summary.append(_describe(f"  {split}", members, audio))
+    summary.append(f"layout: {loaded.layout}")
     summary.append(f"input: {', '.join(audio.formats) or 'none readable'}")
     if known := corpus_lexicon(loaded):
         summary.append(f"lexicon: {loaded.lexicon or 'cmudict'}, {len(known.words)} words")

@@ -2,8 +2,9 @@
 
 import math
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from workbench.formats.addresses import source_file
@@ -11,6 +12,7 @@ from workbench.formats.audio import AUDIO_SUFFIXES
 
 _HEADERLESS_SUFFIXES = (".raw", ".pcm")
 _MOST_NAMES = 20
+_HEAD_BYTES = 65536
 
 
 def find_files(root: Path, notes: list[str], depth: float = math.inf) -> list[Path]:
@@ -42,6 +44,59 @@ def visible(root: Path, files: Iterable[Path]) -> list[Path]:
     """The files that neither are hidden nor lie in a hidden folder."""
     depth = len(root.parts)
     return [path for path in files if not any(part[0] == "." for part in path.parts[depth:])]
+
+
+def by_stem(files: Sequence[Path], suffixes: tuple[str, ...]) -> dict[Path, Path]:
+    """For each path without its suffix, the file whose suffix comes first among those given."""
+    found = [path for path in files if path.suffix.lower() in suffixes]
+    found.sort(key=lambda path: suffixes.index(path.suffix.lower()), reverse=True)
+    return {path.with_suffix(""): path for path in found}
+
+
+def first_lines(path: Path) -> str:
+    """Enough of a file to tell its kind by. Its reader reports any fault."""
+    try:
+        with path.open("rb") as file:
+            return file.read(_HEAD_BYTES).decode(errors="replace")
+    except OSError:
+        return ""
+
+
+class Locator:
+    """Finds the files that a list names, though it was written in another folder or elsewhere."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self._files = files
+        self._moved: dict[str, Path] = {}
+
+    def __call__(self, folder: Path, entry: str) -> Path:
+        """From the list's folder or one above it, or else the one file whose path ends alike."""
+        entry = entry.replace("\\", "/")
+        if found := file_at_or_above(folder, entry):
+            return found
+        # A name alone is not enough, since train/1.wav is not test/1.wav.
+        if len(alike := self._by_ending.get(Path(entry).parts[-2:], [])) == 1:
+            return self._moved.setdefault(entry, alike[0])
+        return folder / entry
+
+    def notes(self) -> list[str]:
+        if not self._moved:
+            return []
+        entry, path = next(iter(self._moved.items()))
+        return [f"{len(self._moved)} listed file(s) have moved, as {entry} has to {path}."]
+
+    @cached_property
+    def _by_ending(self) -> dict[tuple[str, ...], list[Path]]:
+        endings = defaultdict(list)
+        for path in self._files:
+            endings[path.parts[-2:]].append(path)
+        return endings
+
+
+def file_at_or_above(folder: Path, entry: str) -> Path | None:
+    """A recipe's paths start from its own folder, which is somewhere above its lists."""
+    candidates = (base / entry for base in (folder, *folder.parents))
+    return next((path for path in candidates if os.path.isfile(source_file(path))), None)  # noqa: PTH113 (it never raises)
 
 
 def real_path(audio: Path) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from workbench.corpora.files import file_at_or_above
 from workbench.corpora.held_out import (
     drop_copies,
     naming_folder,
@@ -12,7 +13,7 @@ from workbench.corpora.held_out import (
     split_by_folders,
 )
 from workbench.errors import InputError
-from workbench.formats.addresses import source_file, with_channel
+from workbench.formats.addresses import with_channel
 from workbench.formats.listing import Listing, parse_times
 from workbench.formats.split_names import split_named
 from workbench.formats.text import read_table
@@ -22,7 +23,7 @@ _JOB_FOLDER = re.compile(r"split[0-9]+(utt)?")
 """Where Kaldi keeps the shares of a data folder for parallel jobs."""
 
 
-def kaldi_folders(root: Path, files: Sequence[Path]) -> dict[Path, Split | None]:
+def _data_folders(root: Path, files: Sequence[Path]) -> dict[Path, Split | None]:
     """The data folders with their sets, if the root is one or holds one named for a set."""
     lists = (path for path in files if path.name in ("wav.scp", "feats.scp"))
     chains = [path.parent.relative_to(root).parts for path in lists]
@@ -35,9 +36,10 @@ def kaldi_folders(root: Path, files: Sequence[Path]) -> dict[Path, Split | None]
     return folders if root in folders or any(folders.values()) else {}
 
 
-def add_kaldi(
-    listing: Listing, root: Path, folders: dict[Path, Split | None], transcripts: bool
-) -> None:
+def read_kaldi(root: Path, files: Sequence[Path], transcripts: bool) -> Listing | None:
+    if not (folders := _data_folders(root, files)):
+        return None
+    listing = Listing("Kaldi")
     # Recipes keep subsets and perturbed copies of the training set beside it, such as train_sp.
     training = [folder for folder, split in folders.items() if split == "train"]
     training = [folder for folder in training if folder.name.lower() == "train"] or training
@@ -54,6 +56,7 @@ def add_kaldi(
         listing.notes.append(f"Not used, as there is a training set already: {', '.join(unused)}.")
     split_by_folders(listing)
     drop_copies(listing)
+    return listing
 
 
 def _add_folder(listing: Listing, folder: Path, split: Split | None, transcripts: bool) -> None:
@@ -100,13 +103,11 @@ def _add_folder(listing: Listing, folder: Path, split: Split | None, transcripts
 
 
 def _kaldi_path(folder: Path, entry: str) -> Path:
-    """Kaldi's paths start from the recipe's folder, which is somewhere above the data."""
     if entry.endswith("|"):
         raise InputError(
             f"'{entry}' is a command, and commands are never run. Save its output and list that."
         )
-    candidates = (base / entry for base in (folder, *folder.parents))
-    return next((path for path in candidates if source_file(path).is_file()), folder / entry)
+    return file_at_or_above(folder, entry) or folder / entry
 
 
 def _channel(name: str) -> int:

@@ -9,12 +9,11 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
 
-from workbench.corpora.layouts import list_corpus
+from workbench.corpora.layouts import LIST_SUFFIXES, list_corpus
 from workbench.corpora.named import NAMED_CORPORA
 from workbench.corpora.problems import missing_words, refusal, survey_audio
-from workbench.corpora.pronunciations import MAX_VOCABULARY, pronounce
+from workbench.corpora.pronunciations import LETTERS, MAX_VOCABULARY, pronounce, spelling_of
 from workbench.errors import InputError
-from workbench.formats.lexicon import read_lexicon
 from workbench.formats.listing import Listing
 from workbench.formats.spelling import Spelling
 from workbench.formats.words import normalise_words
@@ -77,7 +76,7 @@ def read_corpus(
     lexicon = lexicon or listing.lexicon
     problems = listing.problems
     try:
-        known = {*known, *(read_lexicon(lexicon).pronunciations if lexicon else ())}
+        known = {*known, *spelling_of(lexicon).words}
     except InputError as error:
         problems += str(error).splitlines()
 
@@ -87,7 +86,7 @@ def read_corpus(
             " text, or of an ARPA language model, can be recognised."
         )
 
-    spelling = Spelling.of(known)
+    spelling = spelling_of(LETTERS) if lexicon == LETTERS else Spelling.of(known)
     file_ids = _file_ids({u.audio for u in listing.utterances if not u.id})
     utterances = []
     origins: dict[str, str] = {}
@@ -104,10 +103,10 @@ def read_corpus(
     if not utterances and not problems:
         problems.append(
             f"{corpus}: has no utterances. Give a manifest with rows, a folder of recordings "
-            "with .txt files beside them, or a Kaldi or Sphinx data folder."
+            "with .txt files beside them, or a corpus in one of the manual's layouts."
         )
     utterances.sort(key=lambda utterance: utterance.id)
-    return Corpus(name, tuple(utterances), lexicon, tuple(listing.notes)), problems
+    return Corpus(name, tuple(utterances), lexicon, tuple(listing.notes), listing.layout), problems
 
 
 def gather(
@@ -135,8 +134,14 @@ def gather(
 
 def _is_recording(path: Path) -> bool:
     """Whatever is no corpus is taken for one, so that the audio reader says what is wrong."""
-    listed = path.suffix.lower() in (".csv", ".tsv", ".txt")
+    listed = path.suffix.lower() in LIST_SUFFIXES
     return not (listed or path.is_dir() or str(path) in NAMED_CORPORA)
+
+
+def with_frame_period(utterances: Iterable[Utterance], period: float) -> tuple[Utterance, ...]:
+    return tuple(
+        u if u.frame_period == period else replace(u, frame_period=period) for u in utterances
+    )
 
 
 def corpus_lexicon(corpus: Corpus) -> Lexicon | None:

@@ -19,6 +19,7 @@ from workbench.formats.listing import Listing
 from workbench.records.corpus import Utterance
 
 DEMO_FOLDER = Path(__file__).absolute().parent / "demo"
+_DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 @dataclass(frozen=True)
@@ -109,11 +110,11 @@ def _list_demo() -> Listing:
 
 
 def _list_fsdd() -> Listing:
-    listing = Listing()
+    listing = Listing("Free Spoken Digit Dataset")
     folder = fetch("fsdd") / "recordings"
     for audio in folder.glob("[0-9]_*_*.wav"):
         digit, speaker, *_ = audio.stem.split("_")
-        listing.utterances.append(Utterance(audio.stem, audio, (digit,), speaker))
+        listing.utterances.append(Utterance(audio.stem, audio, (_DIGITS[int(digit)],), speaker))
     files = find_files(folder, listing.notes)
     listing.notes += unused_recordings(folder, files, (u.audio for u in listing.utterances))
     return listing

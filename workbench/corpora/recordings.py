@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.corpora.files import name_files
+from workbench.corpora.files import by_stem, name_files
 from workbench.corpora.held_out import drop_copies, split_by_folders
 from workbench.corpora.speakers import name_speakers
 from workbench.errors import InputError
@@ -13,9 +13,15 @@ from workbench.formats.spoken_text import TRANSCRIPT_SUFFIXES, read_spoken_text
 from workbench.records.corpus import Utterance, Words
 
 
-def add_recordings(listing: Listing, root: Path, files: Sequence[Path], transcripts: bool) -> None:
-    texts = _by_stem([path for path in files if path != root / "lexicon.txt"], TRANSCRIPT_SUFFIXES)
-    preferred = _by_stem(files, AUDIO_SUFFIXES)
+def has_transcripts(root: Path, files: Sequence[Path]) -> bool:
+    """Whether any recording has its transcript beside it."""
+    texts = _transcripts(root, files)
+    return bool(texts) and not texts.keys().isdisjoint(by_stem(files, AUDIO_SUFFIXES))
+
+
+def read_recordings(root: Path, files: Sequence[Path], transcripts: bool) -> Listing:
+    listing, texts = Listing("recordings"), _transcripts(root, files)
+    preferred = by_stem(files, AUDIO_SUFFIXES)
     for audio in (path for path in files if path.suffix.lower() in AUDIO_SUFFIXES):
         transcript = texts.get(audio.with_suffix(""))
         if transcript and audio != preferred[audio.with_suffix("")]:
@@ -36,10 +42,8 @@ def add_recordings(listing: Listing, root: Path, files: Sequence[Path], transcri
     split_by_folders(listing, root)
     drop_copies(listing)
     name_speakers(listing, root, strict=transcripts)
+    return listing
 
 
-def _by_stem(files: Sequence[Path], suffixes: tuple[str, ...]) -> dict[Path, Path]:
-    """For each path without its suffix, the file whose suffix comes first among those given."""
-    found = [path for path in files if path.suffix.lower() in suffixes]
-    found.sort(key=lambda path: suffixes.index(path.suffix.lower()), reverse=True)
-    return {path.with_suffix(""): path for path in found}
+def _transcripts(root: Path, files: Sequence[Path]) -> dict[Path, Path]:
+    return by_stem([path for path in files if path != root / "lexicon.txt"], TRANSCRIPT_SUFFIXES)

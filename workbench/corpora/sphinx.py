@@ -15,11 +15,15 @@ from workbench.records.corpus import Utterance
 _TRANSCRIPT = re.compile(r"(.*?)(?:(?<!\S)\(([^()]*)\))?$")
 
 
-def add_sphinx(listing: Listing, file_lists: Sequence[Path], transcripts: bool) -> None:
+def read_sphinx(root: Path, files: Sequence[Path], transcripts: bool) -> Listing | None:
+    if not (file_lists := sorted(root.glob("etc/[!.]*.fileids"))):
+        return None
+    listing = Listing("Sphinx")
     for file_list in file_lists:
         _add_list(listing, file_list, transcripts)
     split_by_folders(listing)
     drop_copies(listing)
+    return listing
 
 
 def _add_list(listing: Listing, file_list: Path, transcripts: bool) -> None:

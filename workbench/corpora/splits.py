@@ -1,6 +1,7 @@
 """Train, dev and test sets with disjoint speakers, where the corpus allows."""
 
 import hashlib
+from collections.abc import Iterable
 from itertools import combinations
 
 from workbench.errors import InputError
@@ -47,6 +48,11 @@ def fold_corpus(corpus: Corpus, folds: int, seed: int) -> list[Splits]:
     return result
 
 
+def seeded_order(keys: Iterable[str], seed: str) -> list[str]:
+    # Unlike a random generator's stream, a hash is the same in every version of every library.
+    return sorted(keys, key=lambda key: hashlib.sha256(f"{seed} {key}".encode()).digest())
+
+
 def _declared_sets(corpus: Corpus) -> dict[Split, Utterances]:
     """An utterance with no split goes with its speaker's others, or else to training."""
     homes = {(u.speaker, u.split) for u in corpus.utterances if u.speaker}
@@ -87,12 +93,7 @@ def _shuffled_groups(pool: Utterances, purpose: str, seed: str, notes: list[str]
     for utterance in pool:
         key = utterance.id if lone_speaker else utterance.speaker or utterance.id
         groups.setdefault(key, set()).add(utterance.id)
-
-    # Unlike a random generator's stream, a hash is the same in every version of every library.
-    def rank(key: str) -> bytes:
-        return hashlib.sha256(f"{seed} {purpose} {key}".encode()).digest()
-
-    return [groups[key] for key in sorted(groups, key=rank)]
+    return [groups[key] for key in seeded_order(groups, f"{seed} {purpose}")]
 
 
 def _partition(pool: Utterances, held_out: list[set[str]]) -> tuple[Utterances, Utterances]:

@@ -1,15 +1,17 @@
 """From the settings to the corpus's sets, pronunciations and language model."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from workbench.corpora.check import require_usable
-from workbench.corpora.loading import load_corpus
+from workbench.corpora.loading import load_corpus, with_frame_period
 from workbench.corpora.problems import measure
-from workbench.corpora.pronunciations import MAX_VOCABULARY, pronounce, spelling_of
+from workbench.corpora.pronunciations import LETTERS, MAX_VOCABULARY, pronounce, spelling_of
 from workbench.corpora.splits import fold_corpus, split_corpus
+from workbench.corpora.subsets import Cut, cut_splits
 from workbench.errors import InputError
 from workbench.experiment.files import FileDigests, InputFile
 from workbench.experiment.keys import sealed
@@ -17,6 +19,7 @@ from workbench.experiment.recordings import Recordings, usual_rate
 from workbench.experiment.stages import stage
 from workbench.formats.arpa import read_arpa
 from workbench.records.corpus import Corpus, Splits, Utterance
+from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
 from workbench.records.speech import HeldOutSet, Speech, TrainingSet
@@ -42,6 +45,8 @@ class Inputs:
         return self._results[read, arguments]
 
     def file(self, path: Path | None) -> InputFile | None:
+        if path == LETTERS:
+            return InputFile(str(path), path, [], self.digests)
         return self.once(InputFile.at, path, self.digests) if path else None
 
 
@@ -52,6 +57,8 @@ class DataSettings(NamedTuple):
     sample_rate: int | str
     folds: int
     seed: int
+    cut: Cut = Cut()
+    frame_period: float = FRAME_SECONDS
 
 
 class Data:
@@ -67,9 +74,14 @@ class Data:
     @cached_property
     def splits(self) -> Splits:
         """A fold's held-out speakers are its test set."""
-        if folds := self._settings.folds:
-            return fold_corpus(self.corpus, folds, self._settings.seed)[self._fold]
-        return split_corpus(self.corpus, self._settings.seed)
+        settings = self._settings
+        utterances = with_frame_period(self.corpus.utterances, settings.frame_period)
+        corpus = replace(self.corpus, utterances=utterances)
+        if settings.folds:
+            whole = fold_corpus(corpus, settings.folds, settings.seed)[self._fold]
+        else:
+            whole = split_corpus(corpus, settings.seed)
+        return cut_splits(whole, settings.cut, settings.seed)
 
     def utterances(self, split: str) -> tuple[Utterance, ...]:
         if split not in SPLITS:
@@ -176,7 +188,7 @@ def _checked_lexicon(
 
 def _is_vocabulary(file: InputFile | None) -> bool:
     """A general dictionary only lends pronunciations, and a task's own is its vocabulary."""
-    return file is not None and len(pronounce((), file.path).words) <= MAX_VOCABULARY
+    return file is not None and 0 < len(pronounce((), file.path).words) <= MAX_VOCABULARY
 
 
 @stage("language model", stored=False)

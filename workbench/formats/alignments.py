@@ -5,11 +5,17 @@ from pathlib import Path
 from workbench.errors import InputError
 from workbench.formats.ctm import read_ctm
 from workbench.formats.htk_labels import phone_level, read_labels, read_mlf
-from workbench.formats.textgrid import read_textgrid
+from workbench.formats.textgrid import is_phone_tier, read_textgrid
+from workbench.formats.timed_labels import (
+    is_timit_name,
+    read_festival_labels,
+    read_timit_labels,
+    timit_id,
+)
 from workbench.records.hypothesis import Interval
 
 # Only the first kind found in a folder is read: a .lab beside a TextGrid is its transcript.
-_SUFFIXES = (".textgrid", ".ctm", ".mlf", ".rec", ".lab")
+_SUFFIXES = (".textgrid", ".ctm", ".mlf", ".rec", ".phn", ".lab")
 
 
 def read_alignments(path: Path) -> dict[str, list[Interval]]:
@@ -24,6 +30,8 @@ def read_alignments(path: Path) -> dict[str, list[Interval]]:
         alignments: dict[str, list[Interval]] = {}
         for file in (file for file in files if file.suffix.lower() == suffix):
             name = file.relative_to(path).with_suffix("").as_posix()
+            if suffix == ".phn" and is_timit_name(file):
+                name = timit_id(file)
             found = _read_file(file, name)
             for id, phones in found.items():
                 if alignments.setdefault(name if len(found) == 1 else id, phones) is not phones:
@@ -42,14 +50,18 @@ def _read_file(path: Path, name: str) -> dict[str, list[Interval]]:
         case ".mlf":
             entries = read_mlf(path).items()
             return {id: phone_level(lists[0], f"{path}, entry {id}") for id, lists in entries}
+        case ".phn":
+            return {name: read_timit_labels(path)}
         case ".rec" | ".lab":
-            return {name: phone_level(read_labels(path)[0], str(path))}
+            if (phones := read_festival_labels(path)) is None:
+                phones = phone_level(read_labels(path)[0], str(path))
+            return {name: phones}
     raise InputError(f"{path} is neither a folder nor a file ending in {', '.join(_SUFFIXES)}.")
 
 
 def _phone_tier(path: Path) -> list[Interval]:
     tiers = read_textgrid(path)
-    names = [name for name in tiers if "phon" in name.lower() or name == "MAU"]
+    names = [name for name in tiers if is_phone_tier(name)]
     if len(names) != 1:
         raise InputError(
             f"{path}: expected one tier of phones among {list(tiers)}. Name it 'phones', "

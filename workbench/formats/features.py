@@ -45,15 +45,18 @@ def is_feature_file(path: Path) -> bool:
         return suffix in _FEATURE_SUFFIXES
 
 
-def read_features(path: Path) -> np.ndarray:
-    """A (frames, dimensions) float32 array, with a frame every 10 ms."""
+def read_features(path: Path, period: float = FRAME_SECONDS) -> np.ndarray:
+    """A (frames, dimensions) float32 array, brought to a frame every 10 ms.
+
+    ``period`` is the file's own, in seconds. An HTK file records it.
+    """
     try:
         if source_file(path) != path or path.suffix.lower() == ".ark":
-            features = _read_kaldi(path)
+            features = _read_kaldi(path, period)
         elif path.suffix.lower() == ".npy":
             features = _read_npy(path)
         else:
-            features = _read_htk(path)
+            features, period = _read_htk(path)
     except OSError as error:
         raise unreadable(source_file(path), error) from None
     if features.ndim != 2 or features.shape[1] == 0 or features.dtype.kind not in "fiu":
@@ -61,15 +64,25 @@ def read_features(path: Path) -> np.ndarray:
             f"{path}: holds {features.dtype} of shape {features.shape}. "
             "Features are real numbers of shape (frames, dimensions)."
         )
-    _check_length(path, len(features))
+    _check_length(path, len(features), period)
     features = np.array(features, dtype=np.float32, order="C")
     if not np.isfinite(features).all():
         raise InputError(f"{path}: some features are NaN or infinite. Compute them again.")
-    return features
+    return _every_10_ms(features, period)
 
 
-def _check_length(path: Path, frames: int) -> None:
-    if frames * FRAME_SECONDS > MAX_SECONDS:
+def _every_10_ms(features: np.ndarray, period: float) -> np.ndarray:
+    """Interpolated between the frames' centres. Repeated frames would pass for digital silence."""
+    if abs(period - FRAME_SECONDS) < 1e-5 or not len(features):
+        return features
+    centres = np.arange(round(len(features) * period / FRAME_SECONDS)) + 0.5
+    places = (centres * FRAME_SECONDS / period - 0.5).clip(0, len(features) - 1)
+    before, after = (features[edge(places).astype(int)] for edge in (np.floor, np.ceil))
+    return before + (places % 1).astype(np.float32)[:, None] * (after - before)
+
+
+def _check_length(path: Path, frames: int, period: float) -> None:
+    if frames * period > MAX_SECONDS:
         raise InputError(
             f"{path}: {frames} frames is over the limit of {MAX_SECONDS} s an utterance. Cut it up."
         )
@@ -83,7 +96,7 @@ def _read_npy(path: Path) -> np.ndarray:
         raise InputError(f"{path}: not a NumPy array of numbers ({error}).") from None
 
 
-def _read_kaldi(path: Path) -> np.ndarray:
+def _read_kaldi(path: Path, period: float) -> np.ndarray:
     # kaldiio's general loaders run commands and unpickle; this one only parses matrices.
     from kaldiio.matio import read_matrix_or_vector
 
@@ -97,7 +110,7 @@ def _read_kaldi(path: Path) -> np.ndarray:
         file.seek(offset)
         binary = _KALDI_HEADER.match(header)
         if binary and not ranges:
-            _check_length(path, int.from_bytes(binary["rows"], "little"))
+            _check_length(path, int.from_bytes(binary["rows"], "little"), period)
         with suppress(ValueError, AssertionError, MemoryError, OverflowError, struct.error):
             if binary:
                 matrix = read_matrix_or_vector(file)
@@ -146,30 +159,32 @@ def _htk_header(path: Path) -> tuple[int, int, int, int] | None:
     return (frames, period, width, kind) if width and size == path.stat().st_size else None
 
 
-def _read_htk(path: Path) -> np.ndarray:
+def _read_htk(path: Path) -> tuple[np.ndarray, float]:
+    """The features, and their period in seconds."""
     header = _htk_header(path)
     if header is None:
         raise InputError(
             f"{path}: its size does not match an HTK header, so it is cut short, little-endian "
             "or in another format, such as Sphinx's. Write it with HCopy, or as .npy."
         )
-    frames, period, width, kind = header
+    frames, ticks, width, kind = header
+    period = ticks / 1e7
     compressed = bool(kind & _HTK_COMPRESSED)
     name = "_V" if kind & _HTK_QUANTISED else _HTK_INTEGER_KINDS.get(kind & _HTK_BASE_KIND)
     if name or width % (2 if compressed else 4) or (compressed and frames < 4):
         raise InputError(f"{path}: HTK kind {name or kind} is not supported. Use MFCC or USER.")
-    if abs(period * 1e-7 - FRAME_SECONDS) > 1e-5:
+    if not 0.001 <= period <= 0.1:
         raise InputError(
-            f"{path}: has a frame every {period / 1e4:g} ms, not 10 ms. Set TARGETRATE = 100000."
+            f"{path}: has a frame every {ticks / 1e4:g} ms, not 1 to 100. Set TARGETRATE = 100000."
         )
-    _check_length(path, frames - 4 * compressed)
+    _check_length(path, frames - 4 * compressed, period)
     body = path.read_bytes()[_HTK_HEADER.size :]
     if kind & _HTK_CHECKSUM:
         body, checksum = body[:-2], int.from_bytes(body[-2:], "big")
         if int.from_bytes(body, "big") % _HTK_CHECKSUM_MODULUS != checksum:
             raise InputError(f"{path}: its checksum is wrong, so it is damaged. Write it again.")
     if not compressed:
-        return np.frombuffer(body, ">f4").reshape(frames, width // 4)
+        return np.frombuffer(body, ">f4").reshape(frames, width // 4), period
     # A scale and an offset for each dimension take the room of the first four frames.
     scale, offset = np.frombuffer(body, ">f4", count=width).reshape(2, -1)
-    return (np.frombuffer(body, ">i2").reshape(frames, -1)[4:] + offset) / scale
+    return (np.frombuffer(body, ">i2").reshape(frames, -1)[4:] + offset) / scale, period

@@ -14,6 +14,7 @@ SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 class Listing:
     """Utterances in file order, their words as written, and their ids empty if undeclared."""
 
+    layout: str
     utterances: list[Utterance] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from workbench.errors import InputError
@@ -19,25 +19,35 @@ _UNQUOTED_DELIMITERS = "\t|"
 """Text seldom holds these, so many programs write such tables without quoting."""
 
 
-def read_manifest(path: Path, *, transcripts: bool = True) -> Listing:
-    """The sound rows and the faults of the others. ``transcripts=False`` makes text optional."""
+def read_manifest(
+    path: Path,
+    *,
+    transcripts: bool = True,
+    renamed: Mapping[str, str] | None = None,
+    one_line_rows: bool = False,
+) -> Listing:
+    """The sound rows and the faults of the others. ``transcripts=False`` makes text optional.
+
+    ``renamed`` maps another program's column names to ours.
+    """
     lines = list(io.StringIO(read_text(path)))
-    header_line, delimiter, columns = _find_header(path, lines)
+    header_line, delimiter, columns = _find_header(path, lines, renamed or {})
     if transcripts and "text" not in columns:
         raise InputError(f"{path}:{header_line}: has no text column. Add one for the transcripts.")
     for name in _COLUMNS:
         if columns.count(name) > 1:
             raise InputError(f"{path}:{header_line}: two columns are named {name}. Rename one.")
 
-    listing = Listing()
-    for number, cells in _rows(lines, header_line, delimiter, columns.index("audio")):
+    listing = Listing("manifest")
+    audio_column = None if one_line_rows else columns.index("audio")
+    for number, cells in _rows(lines, header_line, delimiter, audio_column):
         origin = f"{path}:{number}"
         if cells is None:
             listing.problems.append(
                 f'{origin}: has a stray quote. Close each quote, and write "" for one in a cell.'
             )
             continue
-        if not any(cells) or [cell.lower() for cell in cells] == columns:
+        if not any(cells) or _column_names(cells, renamed or {}) == columns:
             continue  # Joined files repeat their header.
         row = dict(zip(columns, cells, strict=False))
         if delimiter != ",":  # Where commas don't part cells, they are decimal points.
@@ -54,14 +64,16 @@ def read_manifest(path: Path, *, transcripts: bool = True) -> Listing:
     return listing
 
 
-def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+def _find_header(
+    path: Path, lines: list[str], renamed: Mapping[str, str]
+) -> tuple[int, str, list[str]]:
     """The line number, delimiter and column names of the first line that names an audio column."""
     for number, line in enumerate(lines, start=1):
         for delimiter in _DELIMITERS:
-            columns = [cell.strip().strip("\"'").lower() for cell in line.split(delimiter)]
+            columns = _column_names(line.split(delimiter), renamed)
             if "audio" in columns:
                 cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-                columns = [cell.strip().strip("'").lower() for cell in cells]
+                columns = _column_names(cells, renamed)
             if "audio" in columns:
                 return number, delimiter, columns
     raise InputError(
@@ -70,17 +82,27 @@ def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
     )
 
 
+def _column_names(cells: list[str], renamed: Mapping[str, str]) -> list[str]:
+    names = (cell.strip().strip("\"'").lower() for cell in cells)
+    return [renamed.get(name, name) for name in names]
+
+
 def _rows(
-    lines: list[str], skip: int, delimiter: str, audio_column: int
+    lines: list[str], skip: int, delimiter: str, audio_column: int | None
 ) -> Iterator[tuple[int, list[str] | None]]:
-    """Each row's line number and cells, which are None if its quotes make no sense."""
+    """Each row's line number and cells, which are None if its quotes make no sense.
+
+    With no ``audio_column`` to tell rows by, no cell spans lines.
+    """
 
     def names_a_file(line: str) -> bool:
         cells = line.split(delimiter)[audio_column:]
         return bool(cells and re.search(r"\S\.\w", cells[0]))
 
     while skip < len(lines):
-        rest = (lines[index] for index in range(skip, len(lines)))
+        rest = (
+            lines[index] for index in range(skip, skip + 1 if audio_column is None else len(lines))
+        )
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             cells = next(reader)

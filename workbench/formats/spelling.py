@@ -24,6 +24,8 @@ class Spelling:
     words: frozenset[str] = frozenset()
     capitals: bool = False
     """Whether a word with no match is put in capitals, or left as it is written."""
+    by_letters: bool = False
+    """With no known language: small letters, which merge fewer words, and no numerals."""
 
     @classmethod
     def of(cls, words: Iterable[str]) -> "Spelling":
@@ -32,6 +34,8 @@ class Spelling:
         return cls(known, capitals=all(word == word.upper() for word in known))
 
     def __call__(self, word: str) -> str:
+        if self.by_letters:
+            return composed(word).replace("İ", "i").lower()
         return self.find(word) or composed(word.upper() if self.capitals else word)
 
     def find(self, word: str) -> str | None:

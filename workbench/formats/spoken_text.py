@@ -10,6 +10,7 @@ from workbench.errors import InputError
 from workbench.formats.audio import audio_info
 from workbench.formats.htk_labels import read_labels, word_level
 from workbench.formats.text import read_text
+from workbench.formats.timed_labels import TIMIT_RATE
 from workbench.records.corpus import Words
 
 TRANSCRIPT_SUFFIXES = (".txt", ".lab", ".srt", ".vtt")
@@ -36,7 +37,6 @@ _TWO_TIMES = re.compile(
 )
 _HTK_SCORE = re.compile(r"\S+\s+(-[0-9.]+|[0-9]+\.[0-9]+)(\s.*)?")
 _HTK_TICKS_PER_SECOND = 10_000_000
-_TIMIT_RATE = 16000
 _PAUSES = ("sil", "sp", "pau", "h#")
 
 _TIME_COLUMN = re.compile(r"(start|begin|end|stop|onset|offset|tmin|tmax|time|dur|from|to).*")
@@ -145,7 +145,7 @@ def _row_labels(path: Path, lines: list[str], audio: Path) -> list[str] | None:
         return None
     if signs == 2:
         rate, seconds = audio_info(audio)
-        units = (1000, rate, _TIMIT_RATE, _HTK_TICKS_PER_SECOND)
+        units = (1000, rate, TIMIT_RATE, _HTK_TICKS_PER_SECOND)
         spans_audio = any(0.8 < rows[-1].end / (seconds * unit or 1) < 1.05 for unit in units)
         if not spans_audio or rows[0].start > rows[-1].end / 2:
             if (has_words or in_seconds) and rows[-1].end <= seconds + 0.5:

@@ -11,6 +11,7 @@ from workbench.errors import InputError
 from workbench.records.hypothesis import Interval
 
 _TOKEN = re.compile(r'"(?:[^"]|"")*"|!.*|\[[^]\n]*\]|[^\s="]+')
+_PHONE_TIER = re.compile("(?<![a-z])(?i:phon)|Phon|^MAU$")
 _VALUE = re.compile(r'"|[-+]?\.?[0-9]')
 
 
@@ -26,6 +27,10 @@ def read_textgrid(path: Path) -> dict[str, list[Interval]]:
             f"{path} cannot be read as a TextGrid ({error}). "
             "In Praat, use 'Save as text file', with UTF-8 or UTF-16."
         ) from None
+
+
+def is_phone_tier(name: str) -> bool:
+    return bool(_PHONE_TIER.search(name))
 
 
 def _interval_tiers(text: str) -> dict[str, list[Interval]]:
@@ -51,14 +56,15 @@ def _interval_tiers(text: str) -> dict[str, list[Interval]]:
 
     if not string().startswith("ooTextFile") or string() != "TextGrid":
         raise ValueError("its header names another kind of file")
-    tiers = {}
+    tiers: dict[str, list[Interval]] = {}
     _start, _end, count = number(), number(), number()
     for _ in range(int(count)):
         kind, name, _start, _end, size = string(), string(), number(), number(), number()
         times = 2 if kind == "IntervalTier" else 1
         rows = [([number() for _ in range(times)], string()) for _ in range(int(size))]
-        if kind == "IntervalTier":
-            tiers[name] = [Interval(label, *span) for span, label in rows]
+        if kind == "IntervalTier":  # Praat lets tiers share a name.
+            intervals = [*tiers.get(name, ()), *(Interval(label, *span) for span, label in rows)]
+            tiers[name] = sorted(intervals, key=lambda interval: interval.start)
     if next(values, None):
         raise ValueError("it holds more than its sizes declare")
     return tiers

@@ -87,7 +87,7 @@ def _token_words(token: str, spelling: Spelling) -> list[str]:
         if is_mark(form):
             return []
     token = VARIANT_NUMBER.sub("", token)
-    if _UNCLEAR_NUMERAL.search(token):
+    if _UNCLEAR_NUMERAL.search(token) or (spelling.by_letters and re.search("[0-9]", token)):
         return [spelling(token.strip(_PAUSES + "."))]
     pieces = _blank_punctuation(_NUMERAL.sub(_spell, token)).split()
     return [spelling(word) for piece in pieces if (word := piece.strip("'"))]

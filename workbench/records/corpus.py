@@ -23,6 +23,8 @@ class Utterance:
     end: float | None = None
     origin: str = ""
     """The file and line that declared it, for messages."""
+    frame_period: float = 0.01
+    """In seconds, of a file of features that does not record its own."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Corpus:
     """The corpus's own pronunciations, if it has any."""
     notes: tuple[str, ...] = ()
     """What a reader of the results should know, such as that the speech is synthetic."""
+    layout: str = ""
 
 
 @dataclass(frozen=True)
