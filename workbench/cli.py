@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import typer
 
+from workbench.commands.ablate import ablate
 from workbench.commands.align import align
 from workbench.commands.cache import cache
 from workbench.commands.check import check
@@ -28,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-_EXPERIMENTS = (run, lab, init, sweep, compare)
+_EXPERIMENTS = (run, lab, init, sweep, ablate, compare)
 _SPEECH = (check, transcribe, align, export, score)
 for command in (*_EXPERIMENTS, *_SPEECH, parameters, cache):
     app.command()(command)

@@ -3,6 +3,7 @@
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 from praatio.textgrid import openTextgrid
@@ -118,7 +119,7 @@ def test_align_gives_fits_and_names_a_wrong_transcript(workbench, run, mine, tmp
 
 
 def test_export(workbench, run, small, tmp_path):
-    for kind in ("ctm", "textgrid", "trn", "slf", "libsvm"):
+    for kind in ("ctm", "textgrid", "trn", "slf", "nbest", "libsvm"):
         workbench("export", run, "--format", kind, "--out", tmp_path)
     expected = read_transcripts(run / "hypotheses" / "hybrid.trn")
     assert read_transcripts(tmp_path / "hybrid.trn") == expected
@@ -126,6 +127,12 @@ def test_export(workbench, run, small, tmp_path):
     assert timed == [word for words in expected.values() for word in words]
     for suffix in ("slf", "TextGrid"):
         assert {file.stem for file in tmp_path.glob(f"*.{suffix}")} == expected.keys()
+    lists = pd.read_csv(tmp_path / "nbest.csv", keep_default_na=False)
+    winners = lists.loc[lists.groupby("utterance")["hybrid_total"].idxmax()]
+    assert [tuple(words.split()) for words in winners["words"]] == list(expected.values())
+    weights = pd.read_csv(tmp_path / "weights.csv").query("system == 'hybrid'")
+    total = lists["language"] + lists[weights["score"]].to_numpy() @ weights["weight"].to_numpy()
+    assert np.allclose(total, lists["hybrid_total"], atol=1e-3)
     rows, phones = load_svmlight_file(tmp_path / "dev.libsvm", zero_based=False)
     segments = Experiment(**small, refit=False).segments("dev")
     assert np.allclose(rows.toarray(), segments.rows) and np.array_equal(phones, segments.phones)

@@ -2,6 +2,7 @@ import re
 import shutil
 import subprocess
 
+import jiwer
 import pytest
 import typer
 from hypothesis import HealthCheck, given, settings
@@ -24,7 +25,9 @@ def run(tmp_path):
         (tmp_path / "hyp").write_text(hypothesis, encoding="utf-8")
         arguments = [str(tmp_path / "ref"), str(tmp_path / "hyp"), *options]
         result = CliRunner().invoke(app, arguments, catch_exceptions=False)
-        return dict(line.split(maxsplit=1) for line in result.stdout.splitlines()), result.stderr
+        return dict(
+            line.split(maxsplit=1) for line in result.stdout.splitlines() if line
+        ), result.stderr
 
     return run
 
@@ -119,3 +122,26 @@ def test_paths_match_the_ids_that_they_end_in(run):
 def test_refusals(run, arguments, message):
     with pytest.raises(InputError, match=message):
         run(*arguments)
+
+
+def test_characters_are_counted_without_spaces_or_case(run):
+    rows, _ = run(
+        "Hello, wor ld (a)\n你好 吗 (b)\n", "HALLO WORLD (a)\n你 号吗呢 (b)\n", "--unit=character"
+    )
+    expected = jiwer.cer(["helloworld", "你好吗"], ["halloworld", "你号吗呢"])
+    assert rows["characters"] == "13" and rows["CER"].startswith(f"{expected:.1%}")
+    assert run("Ab (a)\n", "ab (a)\n", "--unit=character", "--raw")[0]["substitutions"] == "1"
+    assert (
+        run("oh (a)\n", "o (a)\n", "--unit=character", "--equivalent=O=OH")[0]["deletions"] == "0"
+    )
+
+
+def test_the_table_by_speaker(run, tmp_path):
+    texts = "a b (ann-1)\nc (ann_2)\nd e (bob-1)\n", "a x (ann-1)\nc (ann_2)\nd (bob-1)\n"
+    rows, _ = run(*texts, "--speakers", "prefix")
+    assert rows["ann"].split() == ["2", "3", "1", "0", "0", "33.3"]
+    assert rows["bob"].split() == ["1", "2", "0", "1", "0", "50.0"]
+    assert rows["interval"].endswith("2 speakers")
+    (tmp_path / "utt2spk").write_text("ann-1 x\nbob-1 x\n")
+    with pytest.raises(InputError, match=r"no speaker for 1 utterance\(s\), such as ann_2"):
+        run(*texts, "--speakers", str(tmp_path / "utt2spk"))

@@ -1,10 +1,11 @@
 import csv
 
+import mistune
 import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from workbench.formats.tables import write_table
+from workbench.formats.tables import latex_table, markdown_table, write_table
 
 
 def cells(path, delimiter=","):
@@ -34,3 +35,12 @@ def test_no_cell_starts_a_formula_whatever_the_separator(tmp_path_factory, texts
     for delimiter in ",;\t":
         found = [cell.strip() for row in cells(path, delimiter) for cell in row]
         assert not [cell for cell in found if cell.startswith(("=", "+", "-", "@"))]
+
+
+def test_text_stays_text_in_markdown_and_latex():
+    rows = [["system", "p"], ["a|b_<i>*$x$*", "-1"], ["[\\input{x}] 5%", "<0.001"]]
+    page = mistune.html(markdown_table(rows, ["# [a](b)"]))
+    assert "<td>a|b_&lt;i&gt;*$x$*</td>" in page and "<p># [a](b)</p>" in page
+    latex = latex_table(rows).splitlines()
+    assert r"a\textbar{}b\_\textless{}i\textgreater{}*\$x\$* & $-$1 \\" in latex
+    assert r"{[}\textbackslash{}input\{x\}] 5\% & \textless{}0.001 \\" in latex

@@ -112,8 +112,9 @@ def test_seeds_are_repeats_and_the_best_is_by_their_mean(sweep_file, tmp_path, m
     def evaluate(point, shared):
         counts = np.array([[errors[tuple(point.varied.values())], 0, 0], [0, 0, 0]])
         score = Score(("a", "b"), ("a", "b"), np.array([50, 50]), counts)
-        figures = {"dev": summarise({"hmm": score, "hybrid": score}, "dev")}
-        return {"figures": figures, "utterances": point.varied["seed"]}
+        scores = {"dev": {"hmm": score, "hybrid": score}}
+        figures = {"dev": summarise(scores["dev"], "dev")}
+        return {"figures": figures, "scores": scores, "utterances": point.varied["seed"]}
 
     monkeypatch.setattr(Point, "evaluate", evaluate)
     out = tmp_path / "seeds"
@@ -129,6 +130,7 @@ def test_seeds_are_repeats_and_the_best_is_by_their_mean(sweep_file, tmp_path, m
     assert [path.name for path in (out / "figures").glob("*.svg")] == ["sweep-gamma-dev.svg"]
     curves = pd.read_csv(out / "figures" / "sweep-gamma-dev.csv")
     assert curves.query("series == 'hybrid'")["y"].tolist() == [5, 4, 2]
+    assert json.loads((out / "counts" / "4.json").read_text())["repeats"] == [3, 4]
 
 
 def test_a_sweep_over_seeds_alone_names_no_winner(cli, sweep_file, quick):

@@ -9,11 +9,13 @@ from workbench.errors import InputError
 
 
 def compare(
-    runs: Annotated[list[Path], typer.Argument(help="Run folders. The first is the baseline.")],
+    runs: Annotated[
+        list[Path], typer.Argument(help="Run folders, or SWEEP:POINT. The first is the baseline.")
+    ],
 ) -> None:
     """Show runs' differing settings, their WERs and the paired test."""
     from workbench.runs.comparison import compare_runs
 
     if len(runs) < 2:
-        raise InputError("Give two or more run folders to compare.")
+        raise InputError("Give two or more run folders, or points of a sweep as sweeps/NAME:3.")
     typer.echo(compare_runs(runs))

@@ -12,8 +12,8 @@ from workbench.errors import InputError
 def export(
     run: Annotated[Path, typer.Argument(help="A run folder, whose corpus is still in place.")],
     format: Annotated[
-        Literal["ctm", "textgrid", "trn", "slf", "libsvm"],
-        typer.Option(case_sensitive=False, help="slf is lattices, and libsvm segmental features."),
+        Literal["ctm", "textgrid", "trn", "slf", "nbest", "libsvm"],
+        typer.Option(case_sensitive=False, help="slf: lattices. nbest: scores. libsvm: segments."),
     ],
     out: Out,
     system: Annotated[str, typer.Option(help="hmm, svm or rvm, hybrid or oracle.")] = "hybrid",

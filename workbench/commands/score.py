@@ -2,11 +2,14 @@
 
 from collections.abc import Collection
 from pathlib import Path, PureWindowsPath
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from workbench.errors import InputError
+
+if TYPE_CHECKING:
+    from workbench.scoring.wer import Score
 
 _NO_WORDS = "{} holds no words. Expected 'words (id)' or 'id words' lines."
 
@@ -26,12 +29,22 @@ def score(
     raw: Annotated[
         bool, typer.Option("--raw", help="Compare the tokens as they are written.")
     ] = False,
+    unit: Annotated[
+        Literal["word", "character"], typer.Option(case_sensitive=False, help="What is counted.")
+    ] = "word",
+    speakers: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SOURCE", help="Add a table by speaker: a corpus, a utt2spk file, or prefix."
+        ),
+    ] = None,
 ) -> None:
-    """Count word errors as a run does, matching utterances by id."""
+    """Count errors as a run does, matching utterances by id."""
     from workbench.corpora.pronunciations import spelling_of
+    from workbench.corpora.speaker_lists import speakers_of
     from workbench.formats.spelling import Spelling
     from workbench.formats.transcripts import read_transcript_file
-    from workbench.formats.words import comparable
+    from workbench.formats.words import characters, comparable
     from workbench.records.corpus import Utterance
     from workbench.scoring import edits, wer
 
@@ -66,18 +79,40 @@ def score(
     if not any(said.values()):
         raise InputError(_NO_WORDS.format(reference))
 
-    utterances = [Utterance(id, Path(), words) for id, words in said.items()]
-    result = wer.score(utterances, heard, edits.equivalence(groups))
+    same, rate = edits.equivalence(groups), "WER"
+    if unit == "character":
+        cased = None if raw else spelling.twins()
+        said, heard = (
+            {id: characters(w, same, cased) for id, w in s.items()} for s in (said, heard)
+        )
+        same, rate = {}, "CER"
+    named = speakers_of(said, speakers) if speakers else {}
+    utterances = [Utterance(id, Path(), words, named.get(id)) for id, words in said.items()]
+    result = wer.score(utterances, heard, same)
     rows = {
         "utterances": f"{len(said)}" + (f", {len(missing)} with no hypothesis" if missing else ""),
-        "words": result.total_words,
+        f"{unit}s": result.total_words,
         "substitutions": result.substitutions,
         "deletions": result.deletions,
         "insertions": result.insertions,
-        "WER": result,
+        rate: result,
         "interval over": f"{result.sample_size} {result.unit}",
     }
     typer.echo("\n".join(f"{name:<15}{value}" for name, value in rows.items()))
+    if speakers:
+        typer.echo("\n" + _speaker_table(result, f"{unit}s", rate))
+
+
+def _speaker_table(result: "Score", counted: str, rate: str) -> str:
+    from workbench.runs.terminal import aligned
+
+    rows = [
+        ["speaker", "utterances", counted, "substitutions", "deletions", "insertions", f"{rate} %"]
+    ]
+    for name, own in result.by_speaker().items():
+        counts = len(own.ids), own.total_words, own.substitutions, own.deletions, own.insertions
+        rows.append([name, *map(str, counts), f"{own.wer:.1f}"])
+    return aligned(rows)
 
 
 def _group(option: str) -> list[str]:

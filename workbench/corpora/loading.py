@@ -114,7 +114,7 @@ def gather(
 ) -> tuple[list[Utterance], list[Corpus]]:
     """The utterances of some recordings and corpora, in the order given, and those corpora."""
     items = [speech] if isinstance(speech, Source) else list(speech)
-    loose = {Path(i) for i in items if not isinstance(i, Utterance) and _is_recording(Path(i))}
+    loose = {Path(i) for i in items if not isinstance(i, Utterance) and not is_corpus(Path(i))}
     ids = _file_ids(loose)
     utterances: list[Utterance] = []
     corpora: list[Corpus] = []
@@ -132,10 +132,9 @@ def gather(
     return utterances, corpora
 
 
-def _is_recording(path: Path) -> bool:
-    """Whatever is no corpus is taken for one, so that the audio reader says what is wrong."""
-    listed = path.suffix.lower() in LIST_SUFFIXES
-    return not (listed or path.is_dir() or str(path) in NAMED_CORPORA)
+def is_corpus(path: Path) -> bool:
+    """Anything else may be a recording, whose reader says what is wrong."""
+    return path.suffix.lower() in LIST_SUFFIXES or path.is_dir() or str(path) in NAMED_CORPORA
 
 
 def with_frame_period(utterances: Iterable[Utterance], period: float) -> tuple[Utterance, ...]:

@@ -16,6 +16,7 @@ from workbench.corpora.problems import measure
 from workbench.errors import InputError
 from workbench.formats.ctm import write_ctm
 from workbench.formats.slf import write_slf
+from workbench.formats.tables import write_table
 from workbench.formats.textgrid import write_textgrid
 from workbench.formats.transcripts import write_trn
 from workbench.hmm.fit import Alignment
@@ -34,7 +35,7 @@ Heard = Sequence[tuple[Utterance, Decision]]
 def export(
     experiment: "Experiment", kind: str, folder: Path, system: str = "hybrid", split: str = "test"
 ) -> None:
-    """Write ``ctm``, ``textgrid``, ``trn``, ``slf`` or ``libsvm`` files into a folder.
+    """Write ``ctm``, ``textgrid``, ``trn``, ``slf``, ``nbest`` or ``libsvm`` files into a folder.
 
     For the training set, a system's output is the forced alignment.
     """
@@ -48,6 +49,8 @@ def export(
                 raise InputError(f"This run has no lattices for its {split} set.")
             for u, lattice in zip(fold.utterances(split), found.lattices, strict=True):
                 write_slf(folder / f"{u.id}.slf", lattice, fold.phones, u.id)
+    elif kind == "nbest":
+        _write_lists(folds, split, folder)
     elif kind == "trn":
         write_reference(folder / "reference.trn", experiment, split)
         write_trn(folder / f"{system}.trn", experiment.hypotheses(system, split))
@@ -143,6 +146,41 @@ def _heard(experiment: "Experiment", system: str, split: str, phones: tuple[str,
                 (utterance, replace(decision, best=replace(decision.best, segments=segments)))
             )
     return heard
+
+
+def _write_lists(folds: Sequence["Experiment"], split: str, folder: Path) -> None:
+    import pandas as pd
+
+    if split == "train":
+        raise InputError("The training set has no N-best lists. Use --split dev or test.")
+    tables, weights = [], []
+    for number, fold in enumerate(folds, start=1):
+        lists, scores = fold.first_pass.n_best(split).lists(), fold.second_pass.list_scores(split)
+        rows = [
+            (number, u.id, u.speaker, rank, " ".join(hypothesis.words))
+            for u, entries in zip(fold.utterances(split), lists, strict=True)
+            for rank, hypothesis in enumerate(entries, start=1)
+        ]
+        hybrid = fold.combination("hybrid")
+        columns = {"errors": fold.first_pass.list_errors(split), "language": scores.language}
+        columns |= {_score_name(name): scores.column(name, hybrid) for name in scores.columns}
+        # With tune_on_test, each speaker has weights of their own.
+        for system in () if fold.parameters.tune_on_test else ("hmm", "hybrid"):
+            combination = fold.combination(system)
+            columns[f"{system}_total"] = scores.totals(combination)
+            used = (pair for pair in combination.weights.items() if pair[0] in scores.columns)
+            weights += [(number, system, _score_name(name), weight) for name, weight in used]
+        names = ["fold", "utterance", "speaker", "rank", "words"]
+        tables.append(pd.DataFrame(rows, columns=names).assign(**columns))
+    write_table(folder / "nbest.csv", pd.concat(tables).round(6))
+    write_table(
+        folder / "weights.csv", pd.DataFrame(weights, columns=["fold", "system", "score", "weight"])
+    )
+
+
+def _score_name(weight: str) -> str:
+    names = {"acoustic_scale": "acoustic", "word_penalty": "word_count"}
+    return names.get(weight, f"{weight.removesuffix('_weight')}_score")
 
 
 def _write_segments(experiment: "Experiment", folder: Path) -> None:

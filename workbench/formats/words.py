@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from workbench.formats.spelling import Spelling, composed, in_one_case
@@ -25,6 +25,7 @@ _NUMERAL = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_CARDINAL = 12
+_SMALL = Spelling(by_letters=True)
 _PAUSES = ',;:!?"“”()'
 # These stay, to be reported as unknown rather than lost or misread: signs that are read aloud,
 # a mark's unpaired bracket, and numerals such as 1/2, 3:00 and 1990s.
@@ -58,6 +59,12 @@ def comparable(
     ordered = (*sorted(said, key=lambda word: sum(map(str.isupper, word))), *heard)
     spelt = in_one_case(word for word in ordered if word not in spelling.words)
     return tuple(spelt.get(w, w) for w in said), tuple(spelt.get(w, w) for w in heard)
+
+
+def characters(words: Words, same: Mapping[str, str], cased: Container[str] | None) -> Words:
+    """The words' signs without spaces, in small letters but for the ``cased``. None keeps all."""
+    heads = (same.get(word, word) for word in words)
+    return tuple("".join(w if cased is None or w in cased else _SMALL(w) for w in heads))
 
 
 def _without_bracketed(tokens: list[str], spelling: Spelling) -> Iterator[str]:

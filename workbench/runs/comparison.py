@@ -1,9 +1,10 @@
-"""Finished runs side by side."""
+"""Finished runs, or points of sweeps, side by side."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from workbench.experiment.settings_file import read_mapping, setting_text
+from workbench.runs.point_counts import Counted, read_point
 from workbench.runs.results import (
     ROLES,
     SPLITS,
@@ -18,9 +19,7 @@ from workbench.scoring.wer import Score
 
 def compare_runs(runs: Sequence[Path]) -> str:
     """The settings that differ, then a table for each set and system. Run 1 is the baseline."""
-    scores = [read_scores(run) for run in runs]
-    # Not checked against the parameter model, since another version may have written them.
-    settings = [read_mapping(run / "params.yaml") for run in runs]
+    settings, scores = zip(*(read_point(run) or _read_run(run) for run in runs), strict=True)
     labels = [f"run {number}" for number in range(1, len(runs) + 1)]
     parts = ["\n".join(f"{label}: {run}" for label, run in zip(labels, runs, strict=True))]
     names = dict.fromkeys(name for values in settings for name in values)
@@ -55,6 +54,12 @@ def compare_runs(runs: Sequence[Path]) -> str:
             missing = "difference" if split == "dev" else "paired test"
             parts.append(f"No {missing} for {others}: the {split} utterances are not {first}'s.")
     return "\n\n".join(parts)
+
+
+def _read_run(run: Path) -> Counted:
+    scores = read_scores(run)
+    # Not checked against the parameter model, since another version may have written them.
+    return Counted(read_mapping(run / "params.yaml"), scores)
 
 
 def _pair(one: Score, other: Score) -> bool:

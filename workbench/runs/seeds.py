@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.runs.terminal import aligned
 
+COUNTS = ("errors", "words", "substitutions", "deletions", "insertions")
 Repeats = Mapping[str, Sequence[dict[str, Any]]]
 """By name, a ``Score.summary`` for each seed."""
 
@@ -25,3 +26,12 @@ def seed_table(title: str, repeats: Repeats) -> str:
         scatter = [f"{deviation:.1f}", extent] if seeds > 1 else ["", ""]
         rows.append([name, f"{mean:.1f}", *scatter, str(seeds)])
     return aligned(rows)
+
+
+def figure_cells(summary: dict[str, Any]) -> dict[str, Any]:
+    """A summary as a row of a CSV file."""
+    return {
+        **{name: summary[name] for name in (*COUNTS, "wer")},
+        **dict(zip(("wer_low", "wer_high"), summary["interval"] or (None, None), strict=True)),
+        **{name: summary.get(name) for name in ("difference", "p_value", "unit", "sample_size")},
+    }

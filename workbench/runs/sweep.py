@@ -22,18 +22,18 @@ from workbench.formats.tables import write_table
 from workbench.runs.folder import OutputFolder
 from workbench.runs.grid import Grid, point_text
 from workbench.runs.notebooks import execute
+from workbench.runs.point_counts import write_point
 from workbench.runs.results import score_systems, split_title, summarise, wer_table
 from workbench.runs.run import Run
-from workbench.runs.seeds import Repeats, seed_table, spread
+from workbench.runs.seeds import COUNTS, Repeats, figure_cells, seed_table, spread
 from workbench.runs.terminal import say
 
-SWEEP_FILES = ("results.csv", "best.yaml", "comparison.ipynb", "figures")
-_COUNTS = ("errors", "words", "substitutions", "deletions", "insertions")
+SWEEP_FILES = ("results.csv", "best.yaml", "comparison.ipynb", "figures", "counts")
 _MOST_SUBMITTED = 256
 
 Record = dict[str, Any]
-"""A point's ``figures`` by split and system, with the ``key`` of the inputs that they hold
-for. A point that failed has a ``failure`` and no figures."""
+"""A point's ``scores`` and ``figures`` by split and system, with the ``key`` of the inputs that
+they hold for. A point that failed has a ``failure`` and no figures."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +67,7 @@ class Point:
             Run.of(experiment).save(self.run_folder, self.notebooks)
         return {
             "figures": {split: summarise(systems, split) for split, systems in scores.items()},
+            "scores": scores,
             "utterances": digest(scores[self.judged_on]["hmm"].ids),
             "key": _key(experiment),
         }
@@ -179,17 +180,25 @@ class Sweep:
             for split, figures in record["figures"].items():
                 title = split_title(split, point.judged_on == "test")
                 for system, summaries in self._systems(repeats[point], split).items():
-                    cells = _cells(figures[system]) | (spread(summaries) if self.over_seeds else {})
+                    cells = figure_cells(figures[system]) | (
+                        spread(summaries) if self.over_seeds else {}
+                    )
                     rows.append(head | {"split": title, "system": system} | cells | tail)
         fullest = max(rows, key=len)
         table = pd.DataFrame(rows, columns=list(fullest))
-        whole = table.columns.intersection([*_COUNTS, "sample_size", "seeds"])
+        whole = table.columns.intersection([*COUNTS, "sample_size", "seeds"])
         return table.astype(dict.fromkeys(whole, "Int64")).round(6)
 
     def save(self) -> None:
         with self.folder.draft() as draft:
             write_table(draft / "results.csv", self.table())
             write_settings(draft / "best.yaml", self.base | self._choice(self.ranking()[0][0]))
+            numbers = {point: number for number, point in enumerate(self.points, start=1)}
+            for points in self.ranking():
+                repeats = [numbers[point] for point in points]
+                for number, point in zip(repeats, points, strict=True):
+                    settings = dict(Parameters.of(point.settings))
+                    write_point(draft, number, settings, self.records[point]["scores"], repeats)
             source = Path(__file__).with_name("comparison.ipynb")
             execute(source, draft / source.name, {}, draft / "figures", cwd=draft)
 
@@ -224,11 +233,3 @@ def _key(experiment: Experiment) -> str:
     files = [inputs.file(experiment.parameters.file(n)) for n in FILE_PARAMETERS if n != "corpus"]
     plug_ins = experiment.second_pass.plug_ins()
     return call_key(Experiment, sets, files, data.lexicon_file, plug_ins).digest
-
-
-def _cells(summary: dict[str, Any]) -> dict[str, Any]:
-    return {
-        **{name: summary[name] for name in (*_COUNTS, "wer")},
-        **dict(zip(("wer_low", "wer_high"), summary["interval"] or (None, None), strict=True)),
-        **{name: summary.get(name) for name in ("difference", "p_value", "unit", "sample_size")},
-    }

@@ -42,6 +42,4 @@ def phone_errors(said: Words, heard: Words, lexicon: Lexicon, same: Mapping) -> 
 
 def wer_by_speaker(score: Score) -> np.ndarray:
     """In percent, in order of name."""
-    speakers = np.unique([name or "" for name in score.speakers], return_inverse=True)[1]
-    words = np.maximum(np.bincount(speakers, score.words), 1)
-    return 100 * np.bincount(speakers, score.counts.sum(axis=1)) / words
+    return np.array([own.wer for own in score.by_speaker().values()])

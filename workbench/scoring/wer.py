@@ -89,6 +89,21 @@ class Score:
         units = np.unique(self._unit_names, return_inverse=True)[1]
         return np.bincount(units, values).astype(np.int64)
 
+    def by_speaker(self) -> dict[str, "Score"]:
+        """Each speaker's own score, in order of name."""
+        places: dict[str, list[int]] = {}
+        for place, speaker in enumerate(self.speakers):
+            places.setdefault(speaker or "", []).append(place)
+        return {
+            name: Score(
+                tuple(self.ids[i] for i in own),
+                (name,) * len(own),
+                self.words[own],
+                self.counts[own],
+            )
+            for name, own in sorted(places.items())
+        }
+
     def summary(self) -> dict[str, Any]:
         return {
             "errors": self.errors,
