@@ -5,12 +5,12 @@ CHECK_VERSION := import sys; sys.version_info >= (3, 11) or sys.exit( \
 	'Python 3.11 or newer is needed, and this is %d.%d. Name one, as in: make PYTHON=python3.12' \
 	% sys.version_info[:2])
 
-.PHONY: run lab test lint docs
+.PHONY: run lab test lint docs pretrained encoder-if-needed
 
-run: .venv/installed
+run: encoder-if-needed
 	$(BIN)/workbench run $(if $(PARAMS),"$(PARAMS)") $(ARGS)
 
-lab: .venv/installed
+lab: encoder-if-needed
 	$(BIN)/workbench lab $(if $(PARAMS),"$(PARAMS)") $(ARGS)
 
 test: .venv/installed-for-tests
@@ -25,6 +25,12 @@ docs: .venv/installed
 	$(BIN)/workbench parameters --markdown > docs/parameters.md
 	$(BIN)/python scripts/write_reference.py
 
+pretrained: .venv/installed-with-encoders
+
+encoder-if-needed: .venv/installed
+	@if $(BIN)/python scripts/needs_encoder.py "$(or $(PARAMS),demo)" $(ARGS); then \
+		$(MAKE) --no-print-directory --silent pretrained; fi
+
 # A .venv whose Python is too old, gone or without pip is made again. None is left half made.
 .venv/usable:
 	@$(BIN)/python -c "import pip; $(CHECK_VERSION)" 2>/dev/null || { \
@@ -34,6 +40,10 @@ docs: .venv/installed
 
 .venv/installed: pyproject.toml | .venv/usable
 	$(BIN)/python -m pip install --disable-pip-version-check --prefer-binary --editable .
+	echo > $@
+
+.venv/installed-with-encoders: pyproject.toml | .venv/usable
+	$(BIN)/python -m pip install --disable-pip-version-check --prefer-binary --editable ".[pretrained]"
 	echo > $@
 
 .venv/installed-for-tests: pyproject.toml | .venv/usable

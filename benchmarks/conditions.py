@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
+import scipy.signal
+import soxr
 
 Condition = Callable[[np.ndarray, int], np.ndarray]
 
@@ -46,6 +48,28 @@ def soft_gate(samples: np.ndarray, rate: int) -> np.ndarray:
     return gate(samples, rate, 0.1)
 
 
+def telephone(samples: np.ndarray, rate: int) -> np.ndarray:
+    """300 to 3,400 Hz, through a rate of 8 kHz."""
+    band = scipy.signal.butter(4, (300, 3400), "bandpass", fs=8000, output="sos")
+    return soxr.resample(scipy.signal.sosfilt(band, soxr.resample(samples, rate, 8000)), 8000, rate)
+
+
+def white_noise(samples: np.ndarray, rate: int) -> np.ndarray:
+    """15 dB below the whole recording's power."""
+    noise = np.random.default_rng(len(samples)).normal(size=len(samples))
+    return samples + noise * samples.std() * 10 ** (-15 / 20)
+
+
+def reverberation(samples: np.ndarray, rate: int) -> np.ndarray:
+    """A synthetic room whose echoes fall 60 dB in 0.4 s, and have the direct sound's energy."""
+    fading = np.logspace(0, -3, int(0.4 * rate))
+    response = np.random.default_rng(0).normal(size=len(fading)) * fading
+    response /= np.linalg.norm(response)
+    response[0] = 1
+    return scipy.signal.fftconvolve(samples, response / 2)[: len(samples)]
+
+
+CHANNELS = {spoil.__name__: spoil for spoil in (telephone, white_noise, reverberation)}
 CONDITIONS: dict[str, Condition] = {
     "clean": lambda samples, _: samples,
     **{spoil.__name__: spoil for spoil in (zeros, dither, room_noise, gate, soft_gate)},

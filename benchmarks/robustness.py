@@ -1,7 +1,8 @@
-"""What pauses, wrong transcripts and long recordings cost, on speakers held out by folds.
+"""What pauses, channels, wrong transcripts and long recordings cost, on held-out folds.
 
-    python benchmarks/robustness.py pauses|padded-training|swapped|long PARAMS [--set NAME=VALUE]...
+    python benchmarks/robustness.py COMMAND PARAMS [--set NAME=VALUE]...
 
+The commands are pauses, channels, padded-training, swapped and long.
 The test set is never opened.
 """
 
@@ -15,7 +16,7 @@ import numpy as np
 import pandas as pd
 import soundfile
 import typer
-from conditions import CONDITIONS
+from conditions import CHANNELS, CONDITIONS
 from tables import print_header, print_row
 
 from workbench import Experiment, Recogniser
@@ -46,7 +47,8 @@ def rewritten(utterance: Utterance, samples: np.ndarray) -> Utterance:
 
 
 def spoilt(utterances: Sequence[Utterance], condition: str) -> list[Utterance]:
-    return [rewritten(u, CONDITIONS[condition](samples_of(u), RATE)) for u in utterances]
+    spoil = (CONDITIONS | CHANNELS)[condition]
+    return [rewritten(u, spoil(samples_of(u), RATE)) for u in utterances]
 
 
 def retrained(fold: Experiment, **changed: Sequence[Utterance]) -> Experiment:
@@ -64,17 +66,28 @@ def retrained(fold: Experiment, **changed: Sequence[Utterance]) -> Experiment:
 
 @app.command()
 def pauses(params: Path, assignments: Assignments = None) -> None:
-    """Errors when the held-out speech is spoilt."""
+    """Errors when the held-out speech is padded or gated."""
+    report_spoilt(folds_of(params, assignments), list(CONDITIONS))
+
+
+@app.command()
+def channels(params: Path, assignments: Assignments = None) -> None:
+    """Errors when it comes by telephone, in noise or in a room."""
+    report_spoilt(folds_of(params, assignments), ["clean", *CHANNELS])
+
+
+def report_spoilt(folds: Sequence[Experiment], conditions: Sequence[str]) -> None:
     first, hybrid = Counter(), Counter()
-    for fold in folds_of(params, assignments):
+    for fold in folds:
         recogniser, tested = Recogniser.of(fold), fold.utterances("test")
-        for condition in CONDITIONS:
+        recogniser = replace(recogniser, mean_cepstra=None)  # so that no band is refused
+        for condition in conditions:
             heard = recogniser.transcribe(spoilt(tested, condition))
             for errors, decided in ((first, "first_pass"), (hybrid, "hybrid")):
                 words = {each.utterance.id: getattr(each, decided).words for each in heard}
                 errors[condition] += score(tested, words, recogniser.rule.same).errors
     print_header("Condition", "First pass", "Hybrid")
-    for condition in CONDITIONS:
+    for condition in conditions:
         print_row(condition, first[condition], hybrid[condition])
 
 

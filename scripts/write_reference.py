@@ -56,6 +56,9 @@ TOPICS = {
     ],
     "Features": [
         "workbench.frontend.mfcc.mfcc",
+        "workbench.frontend.plp.plp",
+        "workbench.experiment.encoded.Encoder",
+        "workbench.frontend.encoder.Reduction",
         "workbench.frontend.activity.detect_activity",
         "workbench.frontend.normalise.SpeakerNormaliser",
         "workbench.frontend.normalise.SpeakerNormaliser.fit",

@@ -72,3 +72,24 @@ def vowels():
 def format_samples():
     """Files written by HTK, Kaldi, Sphinx, Praat and SCTK, in a subfolder per format."""
     return folder_or_skip("WORKBENCH_FORMAT_SAMPLES")
+
+
+@pytest.fixture(scope="session")
+def random_encoder():
+    """Builds a tiny untrained ``whisper`` or ``wav2vec2`` model, and its feature extractor."""
+    torch = pytest.importorskip("torch", reason='pip install ".[pretrained]"')
+    hub = pytest.importorskip("transformers", reason='pip install ".[pretrained]"')
+
+    def build(kind, seed=0):
+        torch.manual_seed(seed)
+        if kind == "whisper":
+            sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 16}
+            both = {f"{p}_{n}": size for p in ("encoder", "decoder") for n, size in sizes.items()}
+            config = hub.WhisperConfig(d_model=16, init_std=0.2, **both)
+            return hub.WhisperModel(config).eval(), hub.WhisperFeatureExtractor()
+        sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+        sizes |= {"intermediate_size": 16, "conv_dim": [16] * 7, "num_conv_pos_embeddings": 2}
+        config = hub.AutoConfig.for_model(kind, **sizes)
+        return hub.AutoModel.from_config(config).eval(), hub.Wav2Vec2FeatureExtractor()
+
+    return build

@@ -29,7 +29,7 @@ def test_only_speech_is_measured_and_unknown_silence_becomes_the_usual_kind():
     kinds = np.repeat([Activity.SPEECH, Activity.QUIET, Activity.PAUSE], [3000, 1000, 9000])
     clean = Frames.join([np.vstack([speech, quiet])], np.zeros(1), [kinds[:4000]])
     padded = Frames.join([np.vstack([speech, quiet, np.zeros((9000, 2))])], np.zeros(1), [kinds])
-    normalise = SpeakerNormaliser.fit(clean, variance=False)
+    normalise = SpeakerNormaliser.fit(clean, variance=False, background=True)
     found = normalise(padded).values
     assert found[:3000] == approx(speech - speech.mean(axis=0), abs=1e-3)
     assert found[4000:].mean(axis=0) == approx([-30, -30], abs=1)

@@ -18,7 +18,9 @@ from workbench.hmm.model import AcousticModel, Tying
 from workbench.records.corpus import Words
 from workbench.records.frames import Frames
 from workbench.records.lexicon import Lexicon
-from workbench.records.speech import Speech, Stream, TrainingSet
+from workbench.records.speech import ENCODER, Speech, Stream, TrainingSet
+
+_ENCODER_COMPONENTS = 48  # more suit an SVM, but not a Gaussian
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,8 @@ class TrainedAcoustics:
     def stream(self, speech: Speech) -> Stream:
         """The training features after projection and any fMLLR."""
         front = self.acoustics
-        unadapted = partial(model_input, speech, front.normaliser, front.tandem, front.projection)
+        parts = front.normaliser, front.front_end, front.tandem, front.projection
+        unadapted = partial(model_input, speech, *parts)
         return self.adapted_frames or unadapted
 
 
@@ -54,25 +57,29 @@ class MlpSettings(NamedTuple):
 
 @stage("normalising")
 def fit_normaliser(training: TrainingSet) -> SpeakerNormaliser:
-    return SpeakerNormaliser.fit(training.speech.frames("mfcc"), variance=False)
+    frames = training.speech.frames(training.front_end)
+    if training.front_end == ENCODER:
+        return SpeakerNormaliser.fit(frames.leading(_ENCODER_COMPONENTS), variance=False)
+    return SpeakerNormaliser.fit(frames, variance=False, background=True)
 
 
 @stage("features", stored=False)
 def model_input(
     speech: Speech,
     normaliser: SpeakerNormaliser,
+    front_end: str = "mfcc",
     tandem: Tandem | None = None,
     projection: np.ndarray | None = None,
 ) -> Frames:
     """Normalised features under a projection, which by default appends their deltas."""
-    statics = _statics(speech, normaliser, tandem)
+    statics = _statics(speech.frames(front_end), normaliser, tandem)
     return project(
         statics, delta_projection(statics.dimensions) if projection is None else projection
     )
 
 
 def with_deltas(training: TrainingSet, tandem: Tandem | None = None) -> Frames:
-    return model_input(training.speech, fit_normaliser(training), tandem)
+    return model_input(training.speech, fit_normaliser(training), training.front_end, tandem)
 
 
 @stage("transcript graphs", stored=False)
@@ -106,11 +113,12 @@ def train_gmm(
     if kind == "triphone":
         trained = gmm.train_from_labels(with_deltas(training, tandem), *job)
     elif kind == "lda":
-        statics = _statics(training.speech, acoustics.normaliser, tandem)
+        statics = _statics(acoustics.features(training.speech), acoustics.normaliser, tandem)
         trained, projection = gmm.train_projected(statics, *job)
         acoustics = replace(acoustics, projection=projection)
     else:
-        trained, adapted = gmm.train_adapted(acoustics.frames(training.speech.frames("mfcc")), *job)
+        projected = acoustics.frames(acoustics.features(training.speech))
+        trained, adapted = gmm.train_adapted(projected, *job)
         acoustics = replace(acoustics, unadapted=acoustics.model)
     acoustics = replace(acoustics, model=trained.model)
     return TrainedAcoustics(acoustics, trained.aligned, trained.curve, adapted)
@@ -153,7 +161,7 @@ def fit_tandem(training: TrainingSet, rounds: list[Round]) -> Tandem:
 
 
 def _size(training: TrainingSet, settings: GmmSettings) -> gmm.Size:
-    heard = int(np.count_nonzero(training.speech.frames("mfcc").activity))
+    heard = int(np.count_nonzero(training.speech.frames(training.front_end).activity))
     size = gmm.Size.suiting(heard, tied=settings.kind != "monophone")
     if isinstance(settings.gaussians, int):
         size = size._replace(gaussians=settings.gaussians)
@@ -162,8 +170,8 @@ def _size(training: TrainingSet, settings: GmmSettings) -> gmm.Size:
     return size
 
 
-def _statics(speech: Speech, normaliser: SpeakerNormaliser, tandem: Tandem | None) -> Frames:
-    normalised = normaliser(speech.frames("mfcc"))
+def _statics(features: Frames, normaliser: SpeakerNormaliser, tandem: Tandem | None) -> Frames:
+    normalised = normaliser(features.leading(len(normaliser.mean)))
     return tandem(normalised) if tandem else normalised
 
 
@@ -172,4 +180,6 @@ def _with_deltas_acoustics(
 ) -> Acoustics:
     normaliser = fit_normaliser(training)
     width = len(normaliser.mean) + (tandem.components.shape[1] if tandem else 0)
-    return Acoustics(normaliser, tandem, delta_projection(width), model)
+    return Acoustics(
+        normaliser, tandem, delta_projection(width), model, front_end=training.front_end
+    )

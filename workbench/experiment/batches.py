@@ -32,8 +32,8 @@ class ModelInput(NamedTuple):
     sample_rate: int
     dimensions: int | None
     """Of precomputed features, or None for audio."""
-    mean: np.ndarray
-    """Of the training cepstra."""
+    mean: np.ndarray | None
+    """Of the training MFCCs, or None if narrow-band audio will do."""
 
 
 def refuse(problems: list[str]) -> None:

@@ -48,11 +48,10 @@ class Cache:
         return value
 
     def put(self, stage: str, key: str, value: Any) -> bool:
-        """Returns whether the result was stored."""
+        """Returns whether the result was stored. Nothing is evicted."""
         with suppress(OSError, store.NotPlainDataError):
             (self.folder / stage).mkdir(parents=True, exist_ok=True)
             store.save(self.folder / stage / f"{key}.npz", value)
-            self.shrink_to(self.limit)
             return True
         return False
 

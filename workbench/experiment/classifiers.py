@@ -15,7 +15,8 @@ from workbench.kernels.expansion import KernelExpansion
 from workbench.kernels.kernel import scale_gamma
 from workbench.kernels.rvm import train_rvms
 from workbench.kernels.svm import train_svms
-from workbench.records.speech import FIRST_PASS, Speech, TrainingSet
+from workbench.records.frames import Frames
+from workbench.records.speech import ENCODER, FIRST_PASS, Speech, TrainingSet
 from workbench.segmental import selection
 from workbench.segmental.features import MinMaxScaler, OwnFeatures, PartMeans, Segments, tabulate
 from workbench.segmental.pool import OwnClassifiers, fit_sigmoids
@@ -40,11 +41,14 @@ class MachineSettings(NamedTuple):
 
 
 @stage("scaling")
-def fit_scaler(training: TrainingSet, scaling: str) -> MinMaxScaler | SpeakerNormaliser:
-    frames = training.speech.frames(FIRST_PASS)
+def fit_scaler(
+    training: TrainingSet, scaling: str, stream: str
+) -> MinMaxScaler | SpeakerNormaliser:
+    frames = training.speech.frames(stream)
     if scaling == "minmax":
         return MinMaxScaler.fit(frames)
-    return SpeakerNormaliser.fit(frames, variance=True)
+    # An encoder's components keep their sizes, which say how much each matters.
+    return SpeakerNormaliser.fit(frames, variance=stream != ENCODER)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +59,7 @@ class AlignedSegments:
     aligned: Aligned
     scaler: MinMaxScaler | SpeakerNormaliser
     features: PartMeans | OwnFeatures
+    stream: str = FIRST_PASS
 
     @stage("segments", stored=False)
     def table(self) -> Segments:
@@ -63,7 +68,7 @@ class AlignedSegments:
         spans = [path.segments[path.ends > path.starts, :3] if path else none for path in paths]
         if not any(map(len, spans)):
             raise InputError("No utterance of the train or dev set fits its transcript.")
-        segments = tabulate(self.features, self.scaler(self.speech.frames(FIRST_PASS)), spans)
+        segments = tabulate(self.features, self.scaler(self.speech.frames(self.stream)), spans)
         if not np.isfinite(segments.rows).all():
             raise InputError("segment_features gave a value that is not a finite number.")
         return segments
@@ -85,10 +90,15 @@ class Examples:
     aligned: Aligned
     scaler: MinMaxScaler | SpeakerNormaliser
     features: PartMeans | OwnFeatures
+    stream: str = FIRST_PASS
+
+    def frames(self) -> Frames:
+        """The training frames, before scaling."""
+        return self.training.speech.frames(self.stream)
 
     def describing(self, speech: Speech, aligned: Aligned) -> AlignedSegments:
         """Any speech's segments, made into vectors as the training set's are."""
-        return AlignedSegments(speech, aligned, self.scaler, self.features)
+        return AlignedSegments(speech, aligned, self.scaler, self.features, self.stream)
 
     def table(self) -> Segments:
         return self.describing(self.training.speech, self.aligned).table()

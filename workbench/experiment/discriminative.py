@@ -127,7 +127,7 @@ def train_discriminatively(
     """Every pass, each judged by recognising the dev set with weights tuned for its model."""
     acoustics = start.trained.acoustics
     if acoustics.unadapted is None:
-        frames = acoustics.frames(dev.speech.frames("mfcc"))
+        frames = acoustics.frames(acoustics.features(dev.speech))
     else:
         frames = TrainedFirstPass(search, acoustics).decode(dev.speech).speech.frames(FIRST_PASS)
 

@@ -77,13 +77,14 @@ class Experiment:
         fold = f"These are the models of one of {settings.folds} folds, which saw part of the data."
         notes = (fold,) if settings.folds else ()
         passes = first_pass, weights, rule, second_pass
-        return Recogniser(data.sample_rate, data.dimensions, self.phones, *passes, notes)
+        front = self.first_pass.encoder(), self.first_pass.mean_cepstra
+        return Recogniser(data.sample_rate, data.dimensions, self.phones, *passes, notes, *front)
 
     def decisions(self, system: str, split: str = "test") -> list[Decision]:
         """What a system makes of each of ``utterances(split)``: words, times and confidences."""
         speech = self.first_pass.speech(split)
         if system == "oracle":
-            return self.first_pass.n_best(split).oracle(self.data.held_out(split).references)
+            return self.second_pass.oracle(split)
         if self.parameters.tune_on_test:
             return self._decisions_tuned_on_others(system)
         return [heard.hybrid for heard in self.recogniser(system, split).recognise(speech)]
@@ -143,7 +144,7 @@ class Experiment:
 
     @property
     def systems(self) -> tuple[str, str, str, str]:
-        """The names of the first pass, the classifiers alone, the hybrid, and the lists' best."""
+        """The names of the first pass, the classifiers alone, the hybrid, and the oracle."""
         kind = self.parameters.classifier
         return "hmm", kind if kind in ("svm", "rvm") else "custom", "hybrid", "oracle"
 

@@ -6,9 +6,11 @@ from typing import Protocol
 
 import numpy as np
 
+from workbench.errors import InputError
 from workbench.experiment.stages import stage, uncached
+from workbench.hmm import branches
 from workbench.hmm.alignment import Aligned, Transcripts
-from workbench.hmm.first_pass import SEARCH_WEIGHTS, Acoustics, Decoded, Search
+from workbench.hmm.first_pass import SEARCH_WEIGHTS, Acoustics, Decoded, Listener, Search
 from workbench.hmm.fit import without_misfits
 from workbench.hmm.model import AcousticModel
 from workbench.records.corpus import Words
@@ -19,11 +21,16 @@ from workbench.records.ngram import NGram
 from workbench.records.speech import FIRST_PASS, HeldOutSet, Speech
 from workbench.scoring.edits import count_errors
 from workbench.search.decoder import Beams, Weights
+from workbench.search.oracle import oracle_path
+from workbench.search.paths import prune
 from workbench.segmental.candidates import Lists
 from workbench.segmental.combination import Scores, fit_first_pass
 from workbench.segmental.decision import Decision, Rule
+from workbench.segmental.lattice_errors import LatticeErrors
 
 TUNING_N = 30
+_RESCORED_ARCS = 4  # for each frame
+_SENTENCE_WORDS = 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +56,25 @@ class Alternatives:
     def n_best(self, weights: Weights, n: int, same: dict[str, str]) -> "NBest":
         """Each utterance's ``n`` best word strings, counting words in ``same`` as one."""
         return NBest(self, weights, Rule(n, same, consensus=False))
+
+    @stage("thinning lattices", stored=False)
+    def thinned(self, weights: Weights) -> list[Lattice]:
+        """The part of each lattice that a second pass rescores."""
+        if self.lattices is None:
+            raise InputError("rescoring=lattice needs the given lists to be folders of SLF files.")
+        return [
+            prune(each, weights.of_arcs(each), most_arcs=_RESCORED_ARCS * int(each.times[-1]))[0]
+            for each in self.lattices
+        ]
+
+    @stage("oracle")
+    def oracle(
+        self, weights: Weights, references: Sequence[Words], same: dict[str, str]
+    ) -> list[Decision]:
+        """The path of each thinned lattice that has the fewest errors."""
+        jobs = zip(self.thinned(weights), references, strict=True)
+        best = [oracle_path(each, weights.of_arcs(each), said, same) for each, said in jobs]
+        return [Decision(hypothesis.words, hypothesis) for hypothesis in best]
 
     @stage("best paths")
     def best(self, weights: Weights, same: dict[str, str], *, consensus: bool) -> list[Decision]:
@@ -104,18 +130,53 @@ class FirstPass(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class TrainedFirstPass:
-    """An acoustic model, and the search that it steers."""
+    """An acoustic model or two, and the search that they steer."""
 
     search: Search
     acoustics: Acoustics
+    mllr: bool = False
+    second_branch: Acoustics | None = None
+    """Another model. Each adapts to the other's words, and their lattices are combined."""
 
     def decode(self, speech: Speech) -> Alternatives:
-        decoded = _decode(self.search, self.acoustics, speech)
+        if self.second_branch:
+            decoded = _combined(self, self._input(speech))
+        else:
+            decoded = self._alone(self.acoustics, speech)
         return Alternatives(speech.with_stream(FIRST_PASS, decoded.frames), decoded.lattices)
+
+    def branches(self, speech: Speech, *, cross_adapted: bool) -> list[Alternatives]:
+        """What each branch makes of the speech, before the lattices are combined."""
+        if cross_adapted and self.second_branch:
+            lattices = _cross_adapted(self, self._input(speech))
+        else:
+            lattices = [self._alone(each, speech).lattices for each in self._models]
+        return [Alternatives(speech, each) for each in lattices]
 
     def align(self, dev: HeldOutSet) -> tuple[Speech, Aligned]:
         heard, model = self.decode(dev.speech).speech, self.acoustics.model
         return heard, align_held_out(model, heard, self.search.lexicon, dev)
+
+    @property
+    def front_ends(self) -> list[str]:
+        return [acoustics.front_end for acoustics in self._models]
+
+    @property
+    def _models(self) -> list[Acoustics]:
+        return [self.acoustics, *filter(None, [self.second_branch])]
+
+    def _input(self, speech: Speech) -> Speech:
+        return speech.only(*self.front_ends)
+
+    def _alone(self, acoustics: Acoustics, speech: Speech) -> Decoded:
+        return _decode(self.search, acoustics, speech.only(acoustics.front_end), mllr=self.mllr)
+
+    def _listeners(self, speech: Speech) -> list[Listener]:
+        alone = [self._alone(acoustics, speech) for acoustics in self._models]
+        return [
+            branches.cross_adapt(acoustics, acoustics.features(speech), own, other, mllr=self.mllr)
+            for acoustics, own, other in zip(self._models, alone, alone[::-1], strict=True)
+        ]
 
 
 @stage("search graphs", stored=False)
@@ -125,8 +186,24 @@ def search_of(lexicon: Lexicon, language_model: NGram, beams: Beams) -> Search:
 
 
 @stage("lattices")
-def _decode(search: Search, acoustics: Acoustics, speech: Speech) -> Decoded:
-    return search.recognise(acoustics, speech.frames("mfcc"))
+def _decode(search: Search, acoustics: Acoustics, speech: Speech, *, mllr: bool) -> Decoded:
+    return search.recognise(acoustics, acoustics.features(speech), mllr=mllr)
+
+
+@stage("cross-adaptation")
+def _cross_adapted(first_pass: TrainedFirstPass, speech: Speech) -> list[list[Lattice]]:
+    return branches.branch_lattices(first_pass.search, first_pass._listeners(speech))
+
+
+@stage("combining branches")
+def _combined(first_pass: TrainedFirstPass, speech: Speech) -> Decoded:
+    listeners, acoustics = first_pass._listeners(speech), first_pass.acoustics
+    lattices = branches.combine(listeners, branches.branch_lattices(first_pass.search, listeners))
+    # The second pass was trained on adapted frames only if the model was.
+    frames = (
+        listeners[0].frames if acoustics.unadapted else acoustics.frames(acoustics.features(speech))
+    )
+    return Decoded(frames, lattices)
 
 
 @stage("dev alignments")
@@ -135,6 +212,11 @@ def align_held_out(
 ) -> Aligned:
     frames = heard.frames(FIRST_PASS)
     return without_misfits(model, frames, Transcripts(lexicon, dev.references).align(model, frames))
+
+
+def are_sentences(transcripts: Sequence[Words]) -> bool:
+    """Whether they are so long that a list's entries would differ in only a few of their words."""
+    return sum(map(len, transcripts)) >= _SENTENCE_WORDS * len(transcripts)
 
 
 def tuning_lists(
@@ -151,6 +233,9 @@ def tune_first_pass(
     dev: Alternatives, references: Sequence[Words], same: dict[str, str], usual_scale: float
 ) -> Weights:
     """The acoustic scale and word penalty that suit these references."""
+    if dev.lattices and are_sentences(references):
+        counter = LatticeErrors(dev.lattices, references, same)
+        return fit_first_pass(Scores.of_lattices(dev.lattices), counter, usual_scale)
     lists, errors = tuning_lists(dev, references, same)
     return fit_first_pass(Scores.of_lists(lists), errors, usual_scale)
 

@@ -1,6 +1,6 @@
 """Building the first pass that the settings describe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +11,8 @@ from workbench.experiment import acoustic, discriminative
 from workbench.experiment.acoustic import GmmSettings, MlpSettings, TrainedAcoustics
 from workbench.experiment.data import Data, Inputs
 from workbench.experiment.discriminative import LatticeSettings, MceSettings, StartingPoint
+from workbench.experiment.encoded import Encoder, EncoderFrontEnd
+from workbench.experiment.evaluation import score_words
 from workbench.experiment.first_pass import (
     TUNING_N,
     Alternatives,
@@ -27,7 +29,8 @@ from workbench.hmm.alignment import Aligned
 from workbench.hmm.embedded import Round
 from workbench.hmm.first_pass import Search
 from workbench.hmm.model import Tying
-from workbench.records.speech import Speech, TrainingSet
+from workbench.records.speech import ENCODER, HeldOutSet, Speech, TrainingSet
+from workbench.scoring.wer import Score
 from workbench.search.decoder import Beams, Weights
 
 # Where tuning starts. The more a model overstates its evidence, the less it is weighted.
@@ -41,13 +44,14 @@ class FirstPassBuilder:
     parameters: Parameters
     data: Data
     inputs: Inputs
+    is_second_branch: bool = False
 
     def build(self, split: str) -> FirstPass:
         """The first pass that recognises the dev or the test set."""
-        refit = self.refits(split)
         if not self.is_imported:
-            return TrainedFirstPass(self.search(refit=refit), self.trained(refit=refit).acoustics)
-        training, labels = self.data.training_set(refit=refit), self._labels(refit)
+            return self._trained_first_pass(split)
+        refit = self.refits(split)
+        training, labels = self.training_set(refit=refit), self._labels(refit)
         monophones = GmmSettings("monophone", self.parameters.seed)
         return ImportedFirstPass(
             self._given(f"{split}_lists"),
@@ -58,6 +62,43 @@ class FirstPassBuilder:
             acoustic.fit_normaliser(training),
             partial(acoustic.train_gmm, training, monophones, labels),
         )
+
+    def branches(self) -> list["FirstPassBuilder"]:
+        """This, and the builder of any second branch's models."""
+        if self.parameters.second_branch == "none":
+            return [self]
+        return [self, replace(self, is_second_branch=True)]
+
+    @property
+    def front_end(self) -> str:
+        settings = self.parameters
+        return settings.second_branch if self.is_second_branch else settings.front_end
+
+    def encoder(self) -> EncoderFrontEnd | None:
+        """Any encoder. Its components are the training speakers', with or without a refit."""
+        settings = self.parameters
+        if not (name := settings.encoder_name):
+            return None
+        encoder = self.inputs.once(Encoder.named, name, settings.encoder_layers)
+        return EncoderFrontEnd.fit(encoder, self.data.training_set(), settings.encoder_dimensions)
+
+    def with_encoder(self, speech: Speech) -> Speech:
+        """With the ``encoder`` stream too, if an encoder is set."""
+        encoder = self.encoder()
+        return encoder.added_to(speech) if encoder else speech
+
+    def training_set(self, *, refit: bool = False) -> TrainingSet:
+        """What this branch's models learn from."""
+        training = self.data.training_set(refit=refit)
+        speech = (
+            self.with_encoder(training.speech) if self.front_end == ENCODER else training.speech
+        )
+        return replace(training, speech=speech, front_end=self.front_end)
+
+    def held_out(self, split: str) -> HeldOutSet:
+        """The dev or test set, with every stream that the settings call for."""
+        held_out = self.data.held_out(split)
+        return replace(held_out, speech=self.with_encoder(held_out.speech))
 
     @property
     def is_imported(self) -> bool:
@@ -100,7 +141,7 @@ class FirstPassBuilder:
 
     def starting_point(self, *, refit: bool = False) -> StartingPoint:
         """The model before any discriminative training, with its training set."""
-        settings, training = self.parameters, self.data.training_set(refit=refit)
+        settings, training = self.parameters, self.training_set(refit=refit)
         if settings.first_pass == "mlp":
             trained = acoustic.mlp_acoustics(training, self.embedded_rounds(refit=refit))
         else:
@@ -124,7 +165,7 @@ class FirstPassBuilder:
             self.criterion_settings,
             self.parameters.criterion_passes * (self.parameters.criterion != "ml"),
             search=self.search(),
-            dev=self.data.held_out("dev"),
+            dev=self.held_out("dev"),
             same=self.same_words,
             usual_scale=self.usual_scale,
         )
@@ -132,7 +173,7 @@ class FirstPassBuilder:
     def embedded_start(self, *, refit: bool = False) -> tuple[Aligned, Tying]:
         """The labels that embedded training starts from, and the states that it learns."""
         start, seed = self.parameters.mlp_start, self.parameters.seed
-        training, labels = self.data.training_set(refit=refit), self._labels(refit)
+        training, labels = self.training_set(refit=refit), self._labels(refit)
         if start in ("monophone", "triphone"):
             trained = acoustic.train_gmm(training, GmmSettings(start, seed), labels)
             return trained.aligned, trained.acoustics.model.tying
@@ -141,19 +182,20 @@ class FirstPassBuilder:
         return labels, Tying.monophones(len(training.lexicon.phones))
 
     def embedded_rounds(self, *, refit: bool = False) -> list[Round]:
-        training, settings = self.data.training_set(refit=refit), self.parameters.pick(MlpSettings)
+        training, settings = self.training_set(refit=refit), self.parameters.pick(MlpSettings)
         return acoustic.train_mlp(training, *self.embedded_start(refit=refit), settings)
 
     def aligned_training_set(self, *, refit: bool = False) -> tuple[TrainingSet, Aligned]:
-        """The training set with the first pass's stream, and its alignments."""
-        training = self.data.training_set(refit=refit)
+        """The training set with the first pass's stream and any encoder's, and its alignments."""
+        training = self.training_set(refit=refit)
+        whole = replace(training, speech=self.with_encoder(training.speech))
         if self.is_imported and (labels := self._labels(refit)):
             normaliser = acoustic.fit_normaliser(training)
-            return training.heard_as(
+            return whole.heard_as(
                 partial(acoustic.model_input, training.speech, normaliser)
             ), labels
         trained = self.trained(refit=refit)
-        return training.heard_as(trained.stream(training.speech)), trained.aligned
+        return whole.heard_as(trained.stream(training.speech)), trained.aligned
 
     def aligned(self, split: str) -> tuple[Speech, Aligned]:
         """The train or dev set with the first pass's stream, and its alignments."""
@@ -164,16 +206,18 @@ class FirstPassBuilder:
             raise InputError(
                 f"Only train and dev are aligned, not {split!r}. Test transcripts are for scoring."
             )
-        return self.build("dev").align(self.data.held_out("dev"))
+        return self.build("dev").align(self.held_out("dev"))
 
     def speech(self, split: str) -> Speech:
         """A held-out set's speech, unless it is not what the model was trained for."""
-        speech = self.data.held_out(split).speech
+        speech = self.held_out(split).speech
         if split not in self.splits:
             raise InputError("There are no dev figures, because dev_lists is not given.")
         narrow = self.narrow_band() if split == "test" and not self.parameters.folds else []
         if len(narrow) > len(speech.utterances) / 10:
-            example = narrowness(speech.sample_rate, self._mean, speech.utterances[narrow[0]])
+            example = narrowness(
+                speech.sample_rate, self.mean_cepstra, speech.utterances[narrow[0]]
+            )
             raise InputError(
                 f"{len(narrow)} of the {len(speech.utterances)} test utterances are narrow-band."
                 f" {example}"
@@ -182,7 +226,7 @@ class FirstPassBuilder:
 
     def narrow_band(self) -> list[int]:
         """The places of the test utterances that lack part of the model's band."""
-        return narrow_band(self.data.recordings("test"), self.data.sample_rate, self._mean)
+        return narrow_band(self.data.recordings("test"), self.data.sample_rate, self.mean_cepstra)
 
     def alternatives(self, split: str) -> Alternatives:
         speech = self.speech(split)
@@ -195,6 +239,31 @@ class FirstPassBuilder:
         dev, references = self.alternatives("dev"), self.data.held_out("dev").references
         return tune_first_pass(dev, references, self.same_words, self.usual_scale)
 
+    def branch_scores(self, split: str = "dev") -> dict[tuple[str, str], Score]:
+        """Each branch's errors ``alone`` and ``cross-adapted``, and those of both ``combined``.
+
+        Keys are such as ``("plp", "alone")`` and ``("both", "combined")``. Each has its own
+        weights, tuned on dev.
+        """
+        if self.parameters.second_branch == "none":
+            raise InputError("There is only one branch. Set second_branch, as to plp.")
+
+        def steps(split: str) -> dict[tuple[str, str], Alternatives]:
+            first_pass, speech = self._trained_first_pass(split), self.speech(split)
+            found: dict[tuple[str, str], Alternatives] = {}
+            for step in ("alone", "cross-adapted"):
+                heard = first_pass.branches(speech, cross_adapted=step != "alone")
+                found |= {(n, step): h for n, h in zip(first_pass.front_ends, heard, strict=True)}
+            return found | {("both", "combined"): first_pass.decode(speech)}
+
+        dev, references = steps("dev"), self.data.held_out("dev").references
+        same, scores = self.same_words, {}
+        for name, heard in steps(split).items():
+            weights = tune_first_pass(dev[name], references, same, self.usual_scale)
+            best = heard.best(weights, same, consensus=self.parameters.consensus)
+            scores[name] = score_words(self.data.held_out(split), [d.words for d in best], same)
+        return scores
+
     def n_best(self, split: str) -> NBest:
         """Each utterance's distinct word strings, best first."""
         alternatives = self.alternatives(split)
@@ -205,8 +274,16 @@ class FirstPassBuilder:
         return self.n_best(split).errors(self.data.held_out(split).references)
 
     @property
-    def _mean(self) -> np.ndarray:
+    def mean_cepstra(self) -> np.ndarray | None:
+        """The training MFCCs' mean, which shows the band that is needed. An encoder needs none."""
+        if all(branch.front_end == ENCODER for branch in self.branches()):
+            return None
         return acoustic.fit_normaliser(self.data.training_set()).mean
+
+    def _trained_first_pass(self, split: str) -> TrainedFirstPass:
+        refit = self.refits(split)
+        first, *second = (branch.trained(refit=refit).acoustics for branch in self.branches())
+        return TrainedFirstPass(self.search(refit=refit), first, self.parameters.mllr, *second)
 
     def _labels(self, refit: bool) -> Aligned | None:
         if not (given := self._given("alignments")):

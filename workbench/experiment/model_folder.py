@@ -43,7 +43,8 @@ def read(run: Path, kind: type[Model]) -> Model:
         require_version(folder, label["format"])
         if label["sha256"] != _checksum(folder):
             raise ValueError("model.npz has changed since it was saved")
-        model: Any = kind(**store.load(folder / "model.npz", model_records.build))
+        fields = store.load(folder / "model.npz", model_records.build)
+        model: Any = kind(**model_records.completed(fields))
         phones = len(model.phones)
         for part in _parts(model):
             if not _is_sound(part, phones):

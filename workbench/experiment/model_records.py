@@ -3,9 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
+from workbench.experiment.encoded import Encoder, EncoderFrontEnd
 from workbench.experiment.first_pass import TrainedFirstPass
 from workbench.experiment.second_pass import SCORERS, SecondPass
 from workbench.experiment.store import NotPlainDataError
+from workbench.frontend.encoder import Reduction
 from workbench.frontend.normalise import Background, SpeakerNormaliser
 from workbench.hmm.embedded import Tandem
 from workbench.hmm.first_pass import Acoustics, Search
@@ -28,6 +30,8 @@ RECORDS: dict[str, Any] = {
     "Background": Background,
     "Beams": Beams,
     "Combination": Combination,
+    "Encoder": Encoder,
+    "EncoderFrontEnd": EncoderFrontEnd,
     "KernelExpansion": KernelExpansion,
     "Lexicon": Lexicon,
     "MinMaxScaler": MinMaxScaler,
@@ -35,6 +39,7 @@ RECORDS: dict[str, Any] = {
     "NGram": NGram,
     "Network": Network,
     "PartMeans": PartMeans,
+    "Reduction": Reduction,
     "Rule": Rule,
     "Search": Search,
     "SecondPass": SecondPass,
@@ -63,6 +68,13 @@ def tag_of(kind: type) -> str:
 def build(version: int, tag: str, fields: dict[str, Any]) -> Any:
     """The record that a tag stands for. Only these can be built, so a file runs no code."""
     return _from_version_1(tag, fields) if version == 1 else RECORDS[tag](**fields)
+
+
+def completed(fields: dict[str, Any]) -> dict[str, Any]:
+    """A whole model's fields. Before version 3 every first pass heard MFCCs, and had their mean."""
+    if "mean_cepstra" in fields or fields["first_pass"] is None:
+        return fields
+    return fields | {"mean_cepstra": fields["first_pass"].acoustics.normaliser.mean}
 
 
 def _from_version_1(path: str, fields: dict[str, Any]) -> Any:

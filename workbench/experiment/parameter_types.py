@@ -156,6 +156,28 @@ def file_named_by(name: str, value: Any) -> Path | None:
     return Path(value.rpartition(":")[0] if name in PLUG_INS else value)
 
 
+def encoder_source(value: Any) -> str:
+    """``none``, a folder made absolute, or else a name on Hugging Face."""
+    if not isinstance(value, str | Path) or value == "":
+        raise ValueError
+    return "none" if str(value).lower() == "none" else encoder_from(Path.cwd(), str(value))
+
+
+def encoder_from(folder: Path, text: str) -> str:
+    path = folder / os.path.expanduser(text)  # noqa: PTH111
+    is_name = re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", text) and not path.is_dir()
+    return text if is_name else str(path)
+
+
+def layer_numbers(value: Any) -> tuple[int, ...] | str:
+    if str(value).lower() == "auto":
+        return "auto"
+    items = value if isinstance(value, list | tuple) else re.findall(r"[^\s,]+", str(value))
+    if not items or not all(str(item).isdecimal() for item in items):
+        raise ValueError
+    return tuple(sorted(set(map(int, items))))
+
+
 def word_groups(value: Any) -> tuple[str, ...]:
     groups = (
         re.split(r"[,\s]+", re.sub(r"\s*=\s*", "=", value)) if isinstance(value, str) else value

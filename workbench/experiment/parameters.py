@@ -24,8 +24,10 @@ from workbench.experiment.parameter_types import (
     Auto,
     PythonObject,
     Span,
+    encoder_source,
     file_named_by,
     file_or,
+    layer_numbers,
     number,
     phone_sets,
     plug_in_list,
@@ -35,6 +37,8 @@ from workbench.experiment.parameter_types import (
 )
 
 Record = TypeVar("Record", bound=tuple)
+
+DEFAULT_ENCODER = "openai/whisper-base"
 
 _read: ContextVar[set[str] | None] = ContextVar("read", default=None)
 
@@ -73,6 +77,22 @@ class Parameters(CriterionSettings):
         0, "Seeds the splits and every random choice in training."
     )
 
+    encoder: Annotated[
+        str, PlainValidator(encoder_source), Allowed("none, a name on Hugging Face, or a folder")
+    ] = setting("none", "A pretrained encoder, such as openai/whisper-base, for the classifiers.")
+    encoder_layers: Annotated[
+        Any, PlainValidator(layer_numbers), Allowed("numbers such as 4,6, or auto")
+    ] = setting("auto", "The layers that are joined. auto is the last, and the one two thirds up.")
+    encoder_dimensions: Annotated[int, *number(int, 1, 1024, Span(16, 256))] = setting(
+        128, "The principal components of those layers that are kept."
+    )
+    front_end: Annotated[Literal["mfcc", "plp", "encoder"], ANY_CASE] = setting(
+        "mfcc", f"What the first pass hears. With no encoder set, encoder means {DEFAULT_ENCODER}."
+    )
+    second_branch: Annotated[Literal["none", "mfcc", "plp", "encoder"], ANY_CASE] = setting(
+        "none", "The front end of a second first pass, cross-adapted and combined with the first."
+    )
+    mllr: bool = setting(False, "Also adapt the Gaussians' means to each speaker.")
     first_pass: Annotated[Literal["monophone", "triphone", "adapted", "mlp"], ANY_CASE] = setting(
         "monophone", "The HMM system. adapted is triphones with LDA, MLLT and fMLLR."
     )
@@ -159,8 +179,8 @@ class Parameters(CriterionSettings):
     n_best: Annotated[int, *number(int, 1, 2000, Span(1, 200))] = setting(
         50, "Distinct word strings in each list."
     )
-    rescoring: Annotated[Literal["list", "lattice"], ANY_CASE] = setting(
-        "list", "Rescore the N-best lists, or whole lattices with weights tuned on the lists."
+    rescoring: Annotated[Literal["auto", "list", "lattice"], ANY_CASE] = setting(
+        "auto", "Rescore N-best lists or whole lattices. auto takes lattices for long sentences."
     )
     segmentation: Annotated[Literal["hypothesis", "first_pass"], ANY_CASE] = setting(
         "hypothesis", "Score each hypothesis on its own phone times, or on the best path's."
@@ -198,6 +218,13 @@ class Parameters(CriterionSettings):
             "tandem features are for a GMM. Choose another first_pass than mlp": (
                 self.tandem and self.first_pass == "mlp"
             ),
+            "mllr and second_branch adapt Gaussians. Choose another first_pass than mlp": (
+                self.first_pass == "mlp" and (self.mllr or self.second_branch != "none")
+            ),
+            "second_branch must differ from front_end": self.second_branch == self.front_end,
+            "test_lists replaces the first pass, so leave out front_end, second_branch and mllr": (
+                imported and (self.front_end != "mfcc" or self.second_branch != "none" or self.mllr)
+            ),
             "mlp_start=labels needs alignments": self.mlp_start == "labels" and not labelled,
             "test_lists needs alignments, the training set's phone times": imported
             and not labelled,
@@ -226,13 +253,26 @@ class Parameters(CriterionSettings):
             raise InputError("\n".join(map(_explain, failure.errors()))) from None
 
     @property
+    def encoder_name(self) -> str | None:
+        """The encoder in use, if any."""
+        if self.encoder != "none":
+            return self.encoder
+        return DEFAULT_ENCODER if "encoder" in (self.front_end, self.second_branch) else None
+
+    @property
     def suits_word_classes(self) -> bool:
         """They learn from the training text, and need a whole hypothesis at once."""
-        return self.language_model == "bigram" and self.rescoring == "list"
+        return self.language_model == "bigram" and self.rescoring != "lattice"
 
-    def is_weighted(self, scorer: str) -> bool:
+    @property
+    def may_need_lists(self) -> bool:
+        """Whether ``rescoring=auto`` must keep to lists, however long the utterances are."""
+        given = self.scorers or self.test_lists != "none" or self.segmentation == "first_pass"
+        return bool(given) or self.word_class_weight not in (0, "auto")
+
+    def is_weighted(self, scorer: str, *, lists: bool = True) -> bool:
         """Whether one of the package's scorers is in use."""
-        possible = scorer != "word_class" or self.suits_word_classes
+        possible = scorer != "word_class" or (lists and self.suits_word_classes)
         return possible and getattr(self, f"{scorer}_weight", "auto") != 0
 
     def pick(self, record: type[Record]) -> Record:

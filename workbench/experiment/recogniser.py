@@ -13,6 +13,7 @@ from workbench.corpora.pronunciations import respell
 from workbench.errors import InputError
 from workbench.experiment import model_folder, store
 from workbench.experiment.batches import ModelInput, OnProblem, as_recording, in_batches, refuse
+from workbench.experiment.encoded import EncoderFrontEnd
 from workbench.experiment.first_pass import Alternatives, FirstPass, TrainedFirstPass
 from workbench.experiment.second_pass import SecondPass
 from workbench.formats.lexicon import read_lexicon
@@ -82,6 +83,10 @@ class Recogniser:
         The length of the lists, the words that count as one, and whether to decode by consensus.
     notes : tuple of str
         What whoever uses it should know.
+    encoder : EncoderFrontEnd or None
+        The pretrained encoder that either pass hears, by name and by a digest of its weights.
+    mean_cepstra : ndarray or None
+        Of the training speech. Audio that lacks much of its band is refused, unless this is None.
 
     Examples
     --------
@@ -97,12 +102,14 @@ class Recogniser:
     rule: Rule
     second_pass: SecondPass | None
     notes: tuple[str, ...] = ()
+    encoder: EncoderFrontEnd | None = None
+    mean_cepstra: np.ndarray | None = None
 
     def recognise(self, speech: Speech) -> list[Transcription]:
         """Both passes over a ``Speech``, with one result for each of its utterances."""
         if self.first_pass is None:
             raise InputError(_IMPORTED)
-        return self.decide(self.first_pass.decode(speech))
+        return self.decide(self.first_pass.decode(self._with_encoder(speech)))
 
     def decide(self, alternatives: Alternatives) -> list[Transcription]:
         """The same, from the first pass's lattices or lists."""
@@ -192,7 +199,8 @@ class Recogniser:
 
         def align(batch: Speech) -> Iterable[tuple]:
             transcripts = Transcripts(spelt, [utterance.words for utterance in batch.utterances])
-            alignments = first_pass.acoustics.align(batch.frames("mfcc"), transcripts)
+            features = first_pass.acoustics.features(self._with_encoder(batch))
+            alignments = first_pass.acoustics.align(features, transcripts)
             return zip(batch.utterances, alignments, strict=True)
 
         usable = [u for u in utterances if all(word in spelt.pronunciations for word in u.words)]
@@ -229,5 +237,8 @@ class Recogniser:
         return self.first_pass
 
     def _expected_input(self) -> ModelInput:
-        mean = self._trained_first_pass().acoustics.normaliser.mean
-        return ModelInput(self.sample_rate, self.dimensions, mean)
+        self._trained_first_pass()
+        return ModelInput(self.sample_rate, self.dimensions, self.mean_cepstra)
+
+    def _with_encoder(self, speech: Speech) -> Speech:
+        return self.encoder.added_to(speech) if self.encoder else speech

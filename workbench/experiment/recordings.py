@@ -16,6 +16,7 @@ from workbench.formats.features import is_feature_file, read_features
 from workbench.frontend.activity import detect_activity, repeated_frames
 from workbench.frontend.bandwidth import NARROW, bandwidth, is_too_narrow
 from workbench.frontend.mfcc import mfcc
+from workbench.frontend.plp import plp
 from workbench.parallel import parallel_map
 from workbench.records.corpus import Utterance
 from workbench.records.frames import Frames
@@ -76,7 +77,17 @@ def read_cepstra(recordings: Recordings, sample_rate: int) -> Frames:
     return Frames.join(cepstra, np.array(speakers), activity)
 
 
-FRONT_ENDS: dict[str, Callable[[Recordings, int], Frames]] = {"mfcc": read_cepstra}
+@stage("PLP")
+def read_plp(recordings: Recordings, sample_rate: int) -> Frames:
+    values = np.concatenate(recordings.map(partial(_plp, sample_rate)))
+    return read_cepstra(recordings, sample_rate).with_values(values)
+
+
+FRONT_ENDS: dict[str, Callable[[Recordings, int], Frames]] = {"mfcc": read_cepstra, "plp": read_plp}
+
+
+def _plp(sample_rate: int, utterance: Utterance) -> np.ndarray:
+    return plp(read_samples(sample_rate, utterance), sample_rate)
 
 
 def _cepstra(sample_rate: int, utterance: Utterance) -> tuple[np.ndarray, np.ndarray]:
@@ -100,9 +111,12 @@ def usual_rate(recordings: Recordings) -> int:
     return rates[len(rates) // 10]
 
 
-def narrowness(sample_rate: int, training_mean: np.ndarray, utterance: Utterance) -> str:
-    """The problem and its remedy, if the utterance lacks frequencies that a model needs."""
-    if is_feature_file(utterance.audio):
+def narrowness(sample_rate: int, training_mean: np.ndarray | None, utterance: Utterance) -> str:
+    """The problem and its remedy, if the utterance lacks frequencies that a model needs.
+
+    A model on an encoder alone needs none, and gives no ``training_mean``.
+    """
+    if training_mean is None or is_feature_file(utterance.audio):
         return ""
     hertz = _bandwidth(utterance, sample_rate)
     if not is_too_narrow(hertz, sample_rate, training_mean):
@@ -114,7 +128,9 @@ def narrowness(sample_rate: int, training_mean: np.ndarray, utterance: Utterance
 
 
 @stage("checking the band")
-def narrow_band(recordings: Recordings, sample_rate: int, training_mean: np.ndarray) -> list[int]:
+def narrow_band(
+    recordings: Recordings, sample_rate: int, training_mean: np.ndarray | None
+) -> list[int]:
     """The places of the utterances that lack frequencies that a model needs."""
     problems = recordings.map(partial(narrowness, sample_rate, training_mean))
     return [place for place, problem in enumerate(problems) if problem]

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from workbench.errors import InputError
 from workbench.experiment.first_pass import Alternatives, NBest
 from workbench.experiment.plug_ins import PlugIn
 from workbench.experiment.stages import stage
 from workbench.hmm.alignment import Aligned
+from workbench.records.corpus import Words
 from workbench.records.lattice import Lattice
 from workbench.records.speech import Speech, TrainingSet
 from workbench.search.decoder import Weights
@@ -19,7 +19,8 @@ from workbench.segmental.combination import Column, Combination, Prior, Scores, 
 from workbench.segmental.decision import Decision, Rule
 from workbench.segmental.durations import Durations
 from workbench.segmental.frame_scores import FrameScores
-from workbench.segmental.scorer import OwnScorer, Scorer
+from workbench.segmental.lattice_errors import LatticeErrors
+from workbench.segmental.scorer import OwnScorer, Scorer, priors_of
 from workbench.segmental.word_classes import WordClasses
 
 SCORERS: tuple[Any, ...] = (FrameScores, Durations, WordClasses)
@@ -64,10 +65,8 @@ def score_lattices(
     scorers: Sequence[Scorer], alternatives: Alternatives, weights: Weights
 ) -> tuple[Sequence[Lattice], Scores]:
     """The lattices, thinned, and every score of their arcs."""
-    if alternatives.lattices is None:
-        raise InputError("rescoring=lattice needs the given lists to be folders of SLF files.")
-    lattices, candidates = _lattice_candidates(alternatives.lattices, weights)
-    return lattices, _scored(scorers, alternatives.speech, candidates)
+    lattices = alternatives.thinned(weights)
+    return lattices, _scored(scorers, alternatives.speech, _lattice_candidates(lattices, weights))
 
 
 @stage("weights")
@@ -79,6 +78,21 @@ def tune_second_pass(
     fixed: dict[str, float],
 ) -> Combination:
     return fit_combination(scores, errors, priors, first_pass, fixed)
+
+
+@stage("weights")
+def tune_on_lattices(
+    scorers: Sequence[Scorer],
+    dev: Alternatives,
+    references: Sequence[Words],
+    same: dict[str, str],
+    first_pass: Weights,
+    fixed: dict[str, float],
+) -> Combination:
+    """Weights that suit a list let a lattice's far stranger paths win, so these are its own."""
+    lattices, scores = score_lattices(scorers, dev, first_pass)
+    errors = LatticeErrors(lattices, references, same)
+    return fit_combination(scores, errors, priors_of(scorers, first_pass), first_pass, fixed)
 
 
 def _scored(scorers: Sequence[Scorer], speech: Speech, candidates: Candidates) -> Scores:
@@ -97,7 +111,5 @@ def _list_candidates(lists: Lists) -> Candidates:
 
 
 @stage("candidates", stored=False)
-def _lattice_candidates(
-    lattices: Sequence[Lattice], weights: Weights
-) -> tuple[list[Lattice], Candidates]:
+def _lattice_candidates(lattices: Sequence[Lattice], weights: Weights) -> Candidates:
     return Candidates.of_lattices(lattices, weights)

@@ -16,19 +16,24 @@ from workbench.experiment.classifiers import (
     fit_scaler,
     train_classifiers,
 )
+from workbench.experiment.encoded import Encoder
+from workbench.experiment.first_pass import are_sentences
 from workbench.experiment.first_pass_builder import FirstPassBuilder
+from workbench.experiment.layers import LayerDistances, layer_distances
 from workbench.experiment.parameter_types import PythonObject, ratio_parts
-from workbench.experiment.parameters import Parameters
+from workbench.experiment.parameters import DEFAULT_ENCODER, Parameters
 from workbench.experiment.plug_ins import PlugIn, given_object, load_plug_in
 from workbench.experiment.second_pass import (
     SCORERS,
     SecondPass,
     fit_scorer,
     score_lists,
+    tune_on_lattices,
     tune_second_pass,
 )
 from workbench.experiment.studies import OnePhone
 from workbench.parallel import parallel_map
+from workbench.records.speech import ENCODER, FIRST_PASS
 from workbench.search.decoder import Weights
 from workbench.segmental.combination import (
     Combination,
@@ -36,6 +41,7 @@ from workbench.segmental.combination import (
     fit_first_pass,
     starting_points,
 )
+from workbench.segmental.decision import Decision
 from workbench.segmental.features import OwnFeatures, PartMeans
 from workbench.segmental.pool import Pool
 from workbench.segmental.scorer import Scorer, priors_of
@@ -56,8 +62,24 @@ class SecondPassBuilder:
     def build(self, split: str, *, alone: bool = False) -> SecondPass:
         """The second pass that recognises the dev or the test set."""
         scorers = self.scorers(split, alone=alone)
-        whole_lattices = self.parameters.rescoring == "lattice"
-        return SecondPass(scorers, self.combination(alone=alone), whole_lattices)
+        return SecondPass(scorers, self.combination(alone=alone), self.whole_lattices)
+
+    @property
+    def whole_lattices(self) -> bool:
+        """Whether lattices are rescored, and not lists. ``auto`` takes them for sentences."""
+        settings, first_pass = self.parameters, self.first_pass
+        if settings.rescoring != "auto":
+            return settings.rescoring == "lattice"
+        return not settings.may_need_lists and are_sentences(first_pass.data.training_set().words)
+
+    def oracle(self, split: str) -> list[Decision]:
+        """The best that any weights could pick from what is rescored."""
+        first_pass = self.first_pass
+        references = first_pass.data.held_out(split).references
+        if not self.whole_lattices:
+            return first_pass.n_best(split).oracle(references)
+        alternatives = first_pass.alternatives(split)
+        return alternatives.oracle(first_pass.weights(), references, first_pass.same_words)
 
     def scorers(self, split: str, *, alone: bool = False) -> tuple[Scorer, ...]:
         refit = self.first_pass.refits(split)
@@ -83,7 +105,9 @@ class SecondPassBuilder:
         else:
             features = OwnFeatures(self._plug_in("segment_features", settings.segment_features))
         training, aligned = self.first_pass.aligned_training_set(refit=refit)
-        return Examples(training, aligned, fit_scaler(training, settings.scaling), features)
+        stream = ENCODER if settings.encoder_name else FIRST_PASS
+        scaler = fit_scaler(training, settings.scaling, stream)
+        return Examples(training, aligned, scaler, features, stream)
 
     def segments(self, split: str) -> AlignedSegments:
         """Of the train or dev set, described as the classifiers that never saw dev expect."""
@@ -122,13 +146,28 @@ class SecondPassBuilder:
         """One phone's classifier alone, which is the quick way to try a setting."""
         return OnePhone(phone, self.examples(), self.segments("dev"), self.selection, self.machine)
 
+    def layer_distances(self) -> LayerDistances:
+        """Dev distances on the first pass's features, and on each layer of the encoder."""
+        settings, first_pass = self.parameters, self.first_pass
+        if not settings.encoder_name:
+            raise InputError(f"There are no layers to compare. Set encoder={DEFAULT_ENCODER}.")
+        return layer_distances(
+            first_pass.inputs.once(Encoder.named, settings.encoder_name, "all"),
+            self.examples(),
+            first_pass.aligned("dev"),
+            dimensions=settings.encoder_dimensions,
+            scaling=settings.scaling,
+            machine=self.machine,
+        )
+
     def pool(self, *, refit: bool = False) -> Pool:
         """The sigmoids are always those of classifiers that never saw dev."""
         examples = self.examples(refit=refit)
         sigmoids = self.segments("dev").sigmoids(self.classifiers())
         on_first_pass = self.parameters.segmentation == "first_pass"
         classifiers = self.classifiers(refit=refit)
-        return Pool(examples.scaler, examples.features, classifiers, sigmoids, on_first_pass)
+        parts = examples.scaler, examples.features, classifiers, sigmoids
+        return Pool(*parts, on_first_pass, examples.stream)
 
     def list_scores(self, split: str, scorers: Sequence[Scorer] = ()) -> Scores:
         """Every score of every hypothesis of the first pass's ``n_best(split)``."""
@@ -138,6 +177,10 @@ class SecondPassBuilder:
         """The weights, tuned on the dev set except where a setting fixes them."""
         split, first_pass = self.first_pass.splits[0], self.first_pass.weights()
         scorers, fixed = self.scorers(split, alone=alone), self._fixed(alone)
+        if self.whole_lattices and split == "dev":
+            dev, same = self.first_pass.alternatives(split), self.first_pass.same_words
+            references = self.first_pass.data.held_out(split).references
+            return tune_on_lattices(scorers, dev, references, same, first_pass, fixed)
         scores, priors = self.list_scores(split, scorers), priors_of(scorers, first_pass)
         if split != "dev":
             return starting_points(scores, priors, first_pass, fixed)[0]
@@ -160,7 +203,8 @@ class SecondPassBuilder:
     def _kinds(self) -> list[tuple[Any, tuple]]:
         """Each scorer beside the classifiers, and its settings."""
         settings = self.parameters
-        used = [kind for kind in SCORERS if settings.is_weighted(kind.name)]
+        lists = not self.whole_lattices
+        used = [kind for kind in SCORERS if settings.is_weighted(kind.name, lists=lists)]
         given = [(self._plug_in("scorers", scorer), ()) for scorer in settings.scorers]
         return [(kind, settings.pick(kind.Settings)) for kind in used] + given
 

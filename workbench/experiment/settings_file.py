@@ -10,7 +10,12 @@ from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.constructor import SafeConstructor
 
 from workbench.errors import InputError
-from workbench.experiment.parameter_types import FILE_PARAMETERS, PythonObject, plug_in_items
+from workbench.experiment.parameter_types import (
+    FILE_PARAMETERS,
+    PythonObject,
+    encoder_from,
+    plug_in_items,
+)
 from workbench.experiment.parameters import Parameters, require_known
 from workbench.formats.text import read_text
 
@@ -80,6 +85,8 @@ def _anchored(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
         if text and text.lower() not in FILE_PARAMETERS[name]:
             # pathlib's expanduser raises on a name such as ~draft.csv
             given[name] = str(folder / os.path.expanduser(text))  # noqa: PTH111
+    if isinstance(given.get("encoder"), str) and given["encoder"]:
+        given["encoder"] = encoder_from(folder, given["encoder"])
     if "scorers" in given:
         scorers = plug_in_items(given["scorers"])
         given["scorers"] = [str(folder / os.path.expanduser(str(s))) for s in scorers]  # noqa: PTH111

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, lru_cache, partial, wraps
 from importlib import metadata
+from importlib.util import find_spec
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 from workbench.experiment.cache import MISSING, Cache, cache_folder
@@ -25,6 +26,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "soundfile", "soxr", "av", "kaldifst")
+_EXTRAS = ("torch", "transformers")
 _MOST_BYTES = 600_000_000
 _MOST_RESULTS = 12  # of one stage, so that moving a slider uses no more memory
 _MOST_IRREPLACEABLE = 64  # the same for results that the cache cannot hold, of which folds need two
@@ -82,6 +84,29 @@ def stage(
     return decorate
 
 
+def stored_one_by_one(name: str, function: Callable[..., Result]) -> Callable[..., Result]:
+    """For the many calls that one stage makes, in any thread. Their results stay on disk alone."""
+    if not _caching.get():
+        return function
+    disk = Cache()
+
+    def stored(*arguments: Any) -> Result:
+        key = call_key(function, list(arguments))
+        if not key.lasting or (value := disk.get(name, key.digest)) is MISSING:
+            value = function(*arguments)
+            if _is_storable(key):
+                disk.put(name, key.digest, value)
+        return value
+
+    return stored
+
+
+def deferred(staged: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
+    """A call to make later, whose work is done once even while stages are ``uncached``."""
+    call = partial(staged, *arguments)
+    return call if _caching.get() else cache(call)
+
+
 def call_key(*parts: Any) -> Key:
     """Once source has been edited, nobody can tell which version runs, so the key does not last."""
     key = key_of([*parts, library_versions()])
@@ -93,7 +118,7 @@ def call_key(*parts: Any) -> Key:
 
 @cache
 def library_versions() -> tuple[str, ...]:
-    return tuple(map(metadata.version, _LIBRARIES))
+    return tuple(map(metadata.version, (*_LIBRARIES, *filter(find_spec, _EXTRAS))))
 
 
 @contextmanager
@@ -127,8 +152,13 @@ def _load_or_compute(name: str, key: Key, compute: Callable[[], Any]) -> tuple[A
             return value, True
         report(name, 0.0)
         value = compute()
-        storable = key.lasting and not any(code.edits() for code in key.code)
-        return value, storable and disk.put(name, key.digest, value)
+        kept = _is_storable(key) and disk.put(name, key.digest, value)
+        disk.shrink_to(disk.limit)
+        return value, kept
+
+
+def _is_storable(key: Key) -> bool:
+    return key.lasting and not any(code.edits() for code in key.code)
 
 
 def _remember(place: str, result: _Remembered, most: int) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from workbench.errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def require_version(path: Path, version: int) -> None:

@@ -19,10 +19,10 @@ _FULL_SCALE = 32768
 _ENERGY_FLOOR = 1.0
 _BLOCK = 128  # frames whose spectra fit in the processor's cache
 
-_LIFTERING = 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(CEPSTRA) / _LIFTER)
+LIFTERING = 1 + _LIFTER / 2 * np.sin(np.pi * np.arange(CEPSTRA) / _LIFTER)
 _COSINES = scipy.fft.dct(np.eye(_FILTERS), norm="ortho")[:, :CEPSTRA]
-_TO_CEPSTRA = (_COSINES * _LIFTERING).astype(np.float32)
-_TO_DECIBELS = (10 / np.log(10) * _COSINES / _LIFTERING).T.astype(np.float32)
+_TO_CEPSTRA = (_COSINES * LIFTERING).astype(np.float32)
+_TO_DECIBELS = (10 / np.log(10) * _COSINES / LIFTERING).T.astype(np.float32)
 
 
 def mfcc(samples: np.ndarray, sample_rate: int) -> np.ndarray:
@@ -45,6 +45,11 @@ def mfcc(samples: np.ndarray, sample_rate: int) -> np.ndarray:
     >>> mfcc(np.zeros(16000), 16000).shape
     (98, 13)
     """
+    return np.log(filter_energies(samples, sample_rate)) @ _TO_CEPSTRA
+
+
+def filter_energies(samples: np.ndarray, sample_rate: int) -> np.ndarray:
+    """(frames, 23): the power in each mel filter."""
     window, filters, bands = _tables(sample_rate)
     step = round(sample_rate * FRAME_SECONDS)
     count = max(0, 1 + (len(samples) - len(window)) // step)
@@ -56,7 +61,7 @@ def mfcc(samples: np.ndarray, sample_rate: int) -> np.ndarray:
         _cut_windows(samples[first * step :], step, window, block)
         parts = scipy.fft.rfft(block).view(np.float32)
         _apply_filters(parts, filters, bands, energies[first:])
-    return np.log(np.maximum(energies, _ENERGY_FLOOR)) @ _TO_CEPSTRA
+    return np.maximum(energies, _ENERGY_FLOOR)
 
 
 def filter_decibels(cepstra: np.ndarray) -> np.ndarray:

@@ -68,7 +68,9 @@ class SpeakerNormaliser:
     background: Background | None = None
 
     @classmethod
-    def fit(cls, frames: Frames, *, variance: bool) -> "SpeakerNormaliser":
+    def fit(
+        cls, frames: Frames, *, variance: bool, background: bool = False
+    ) -> "SpeakerNormaliser":
         """Measure the training set's speech.
 
         Parameters
@@ -76,14 +78,13 @@ class SpeakerNormaliser:
         frames : Frames
             The training set.
         variance : bool
-            If true, any features are centred and scaled. If false, raw MFCCs are centred, and
-            the background is learnt.
+            Whether to scale as well as centre.
+        background : bool
+            Whether to learn the background too, which is for cepstra that begin with an energy.
         """
         sample = frames.sample(_SAMPLE, Activity.SPEECH).astype(np.float64)
-        if variance:
-            return cls(sample.mean(axis=0), sample.var(axis=0) + 1e-6)
-        centring = cls(sample.mean(axis=0), None)
-        return replace(centring, background=Background.fit(centring(frames)))
+        plain = cls(sample.mean(axis=0), sample.var(axis=0) + 1e-6 if variance else None)
+        return replace(plain, background=Background.fit(plain(frames))) if background else plain
 
     def __call__(self, frames: Frames) -> Frames:
         values = np.empty_like(frames.values)

@@ -1,5 +1,6 @@
 """A trained first pass at work: from cepstra to adapted frames, lattices and alignments."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,14 +11,17 @@ from workbench.frontend.normalise import SpeakerNormaliser
 from workbench.hmm.alignment import Transcripts, label_states
 from workbench.hmm.embedded import Tandem
 from workbench.hmm.fit import Alignment, with_fit
-from workbench.hmm.model import AcousticModel
+from workbench.hmm.mllr import adapt_means
+from workbench.hmm.model import AcousticModel, FrameScorer, Labels, Tying
 from workbench.hmm.silence import favour_silence
 from workbench.hmm.transforms import adapt
 from workbench.parallel import parallel_map
 from workbench.records.frames import Frames
+from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import NULL, Lattice
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
+from workbench.records.speech import Speech
 from workbench.search.decoder import Beams, Weights, decode
 from workbench.search.graph import Graph, GraphCompiler, sharing_models, with_contexts
 from workbench.search.language import Automaton, automaton
@@ -27,6 +31,16 @@ from workbench.search.paths import best_path, hypothesis_of, prune
 SEARCH_WEIGHTS = Weights(1 / 12, -2.0)
 """Near where tuning usually ends, so that beams are spent on the paths that will matter."""
 _ARCS_PER_FRAME = 40  # the densest lattice that is kept
+
+
+@dataclass(frozen=True, eq=False)
+class Listener:
+    """A model that is ready for one set's speakers."""
+
+    model: AcousticModel
+    frames: Frames
+    scorers: Sequence[FrameScorer]
+    """For each utterance, the model's own or its speaker's version of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +55,27 @@ class Acoustics:
     """If ``model`` expects adapted frames, the model that hears a new speaker first."""
     adapter: AcousticModel | None = None
     """If ``model`` is discriminative, the maximum-likelihood model that speakers are adapted to."""
+    front_end: str = "mfcc"
+
+    def features(self, speech: Speech) -> Frames:
+        """The cepstra, or whatever stands in their place."""
+        return speech.frames(self.front_end).leading(len(self.normaliser.mean))
 
     def frames(self, cepstra: Frames) -> Frames:
         """The models' input, before any adaptation."""
         normalised = self.normaliser(cepstra)
         return project(self.tandem(normalised) if self.tandem else normalised, self.projection)
+
+    def adapted_to(
+        self, guesses: Sequence[Hypothesis], plain: Frames, heard: Frames, *, mllr: bool
+    ) -> Listener:
+        """fMLLR of the ``plain`` frames, and then any MLLR. ``heard`` is their latest version."""
+        adapter, scorers = self.adapter or self.model, [self.model.scorer] * len(plain)
+        labels = label_states(adapter, heard, guesses)
+        frames = adapt(adapter, plain, labels, heard)
+        if mllr:
+            scorers = adapt_means(self.model, frames, labels)
+        return Listener(self.model, frames, scorers)
 
     def align(self, cepstra: Frames, transcripts: Transcripts) -> list[Alignment | None]:
         """Forced alignment, adapting to each speaker with the help of their known words."""
@@ -71,34 +101,44 @@ class Search:
     language_model: NGram
     beams: Beams
 
-    def recognise(self, acoustics: Acoustics, cepstra: Frames) -> Decoded:
+    def recognise(self, acoustics: Acoustics, cepstra: Frames, *, mllr: bool = False) -> Decoded:
         """Decode a set. An adapted system first adapts to three quick guesses in turn."""
         frames = plain = acoustics.frames(cepstra)
+        quick, adapter = Beams(0.7 * self.beams.search, 0.0), acoustics.adapter or acoustics.model
+
+        def guessed_by(model: AcousticModel) -> Labels:
+            return label_states(model, frames, best_guesses(self.lattices(model, frames, quick)))
+
         if acoustics.unadapted is not None:
-            quick = Beams(0.7 * self.beams.search, 0.0)
-            adapter = acoustics.adapter or acoustics.model
             for model in (acoustics.unadapted, adapter, adapter):
-                hypotheses = [
-                    hypothesis_of(lattice, best_path(lattice, SEARCH_WEIGHTS.of_arcs(lattice)))
-                    for lattice in self.lattices(model, frames, quick)
-                ]
-                frames = adapt(adapter, plain, label_states(model, frames, hypotheses), frames)
-        return Decoded(frames, self.lattices(acoustics.model, frames))
+                frames = adapt(adapter, plain, guessed_by(model), frames)
+        scorers = adapt_means(acoustics.model, frames, guessed_by(adapter)) if mllr else ()
+        return Decoded(frames, self.lattices(acoustics.model, frames, scorers=scorers))
 
     def lattices(
-        self, model: AcousticModel, frames: Frames, beams: Beams | None = None
+        self,
+        model: AcousticModel,
+        frames: Frames,
+        beams: Beams | None = None,
+        *,
+        scorers: Sequence[FrameScorer] = (),
+        tyings: Sequence[Tying] = (),
     ) -> list[Lattice]:
-        """One search of each utterance. One too short for any path gets a lattice of no words."""
+        """One search of each utterance. One too short for any path gets a lattice of no words.
+
+        ``scorers`` has one for each utterance, in place of the model's. The arcs' contexts select
+        the right states under each of the ``tyings`` too.
+        """
         graph = self._triphone_graph if model.tying.uses_context else self._monophone_graph
-        graph = sharing_models(graph, model.tying.of_arcs(graph))
+        graph = sharing_models(graph, np.hstack([t.of_arcs(graph) for t in (model.tying, *tyings)]))
         arc_states = model.tying.of_arcs(graph)
         # A graph lets a path back off past a listed bigram, so even bigrams are rescored.
         exact = self._whole_model if self.language_model.order > 1 else None
         limits = beams or self.beams
 
-        def lattice_of(utterance: tuple[np.ndarray, np.ndarray]) -> Lattice:
-            values, activity = utterance
-            scores = favour_silence(model.scorer.log_likelihoods(values), activity)
+        def lattice_of(job: tuple[tuple[np.ndarray, np.ndarray], FrameScorer]) -> Lattice:
+            (values, activity), scorer = job
+            scores = favour_silence(scorer.log_likelihoods(values), activity)
             lattice = decode(graph, arc_states, scores, model.transitions, SEARCH_WEIGHTS, limits)
             if lattice is None:
                 return _wordless(len(values))
@@ -109,7 +149,8 @@ class Search:
                 lattice = prune(lattice, SEARCH_WEIGHTS.of_arcs(lattice), most_arcs=most_arcs)[0]
             return lattice.with_own_words()
 
-        return parallel_map(lattice_of, frames.with_activity())
+        scorers = scorers or [model.scorer] * len(frames)
+        return parallel_map(lattice_of, zip(frames.with_activity(), scorers, strict=True))
 
     @cached_property
     def _whole_model(self) -> Automaton:
@@ -128,6 +169,11 @@ class Search:
     @cached_property
     def _triphone_graph(self) -> Graph:
         return with_contexts(self._bigram_graph)
+
+
+def best_guesses(lattices: Sequence[Lattice]) -> list[Hypothesis]:
+    """The paths to adapt to."""
+    return [hypothesis_of(each, best_path(each, SEARCH_WEIGHTS.of_arcs(each))) for each in lattices]
 
 
 def _wordless(frames: int) -> Lattice:

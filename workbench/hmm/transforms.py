@@ -39,7 +39,9 @@ def mllt(
     """The square matrix A under which diagonal Gaussians fit ``values @ A.T`` best."""
     rows, states = _thinned(rows, states)
     gaussians = mixtures.best_gaussians(values, rows, states)
-    scatter = _scatter(values[rows] - mixtures.means[gaussians], 1 / mixtures.variances[gaussians])
+    scatter = weighted_scatter(
+        values[rows] - mixtures.means[gaussians], 1 / mixtures.variances[gaussians]
+    )
     diagonals = np.einsum("ijj->ij", scatter)[:, None] + 1e-6
     scatter += np.eye(len(scatter)) * diagonals * len(scatter) / len(rows)
     return RowObjective(len(rows), np.zeros(scatter.shape[:2]), scatter).maximise()
@@ -77,7 +79,7 @@ def speaker_objective(
     extended = np.column_stack([values, np.ones(len(values))])
     precisions = 1 / mixtures.variances[gaussians]
     linear = (mixtures.means[gaussians] * precisions).T @ extended
-    return RowObjective(len(values), linear, _scatter(extended, precisions))
+    return RowObjective(len(values), linear, weighted_scatter(extended, precisions))
 
 
 def adapt(
@@ -87,12 +89,7 @@ def adapt(
 
     ``adapted`` is an earlier result, under which frames are better matched to Gaussians.
     """
-    mixtures = model.scorer
-    # Quiet frames in a guess's words may be background, which must not be made to sound like them.
-    spoken = replace(labels.without_silence(), skipped=frames.activity != Activity.SPEECH)
-    rows, states = spoken.frame_states(model.tying)
-    gaussians = np.full(len(frames.values), -1)
-    gaussians[rows] = mixtures.best_gaussians((adapted or frames).values, rows, states)
+    mixtures, gaussians = model.scorer, spoken_gaussians(model, adapted or frames, labels)
     prior = _objective_of_no_change(mixtures)
 
     def transformed(speaker_rows: np.ndarray) -> np.ndarray:
@@ -115,11 +112,21 @@ def adapt(
     return frames.with_values(values)
 
 
+def spoken_gaussians(model: AcousticModel[Mixtures], frames: Frames, labels: Labels) -> np.ndarray:
+    """The likeliest Gaussian of each frame's state, or -1 for a frame that is not adapted to."""
+    # Quiet frames in a guess's words may be background, which must not be made to sound like them.
+    spoken = replace(labels.without_silence(), skipped=frames.activity != Activity.SPEECH)
+    rows, states = spoken.frame_states(model.tying)
+    gaussians = np.full(len(frames.values), -1)
+    gaussians[rows] = model.scorer.best_gaussians(frames.values, rows, states)
+    return gaussians
+
+
 def _objective_of_no_change(mixtures: Mixtures) -> RowObjective:
     """The expected statistics of one frame drawn from the model itself."""
     shares = mixtures.weights[:, None] / len(mixtures.sizes) / mixtures.variances
     extended = np.column_stack([mixtures.means, np.ones(len(mixtures))])
-    quadratic = _scatter(extended, shares)
+    quadratic = weighted_scatter(extended, shares)
     diagonal = np.arange(len(quadratic))
     quadratic[:, diagonal, diagonal] += shares.T @ mixtures.variances
     return RowObjective(1, (shares * mixtures.means).T @ extended, quadratic)
@@ -130,7 +137,7 @@ def _thinned(rows: np.ndarray, states: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return rows[::step], states[::step]
 
 
-def _scatter(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def weighted_scatter(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """For each column i of the weights, the sum over t of ``weights[t, i] * outer(v[t], v[t])``."""
     width = vectors.shape[1]
     first, second = np.tril_indices(width)

@@ -68,6 +68,10 @@ class Frames:
     def with_values(self, values: np.ndarray) -> "Frames":
         return replace(self, values=values)
 
+    def leading(self, dimensions: int) -> "Frames":
+        """The first so many numbers of each frame."""
+        return self.with_values(np.ascontiguousarray(self.values[:, :dimensions]))
+
     def take(self, utterances: Sequence[int]) -> "Frames":
         activity = [self.activity_of(i) for i in utterances]
         return Frames.join([self[i] for i in utterances], self.speakers[list(utterances)], activity)

@@ -10,7 +10,7 @@ from workbench.records.corpus import Words
 NULL = -1
 """In place of the phone of an arc that takes no time, or of the word of an arc that starts none."""
 
-_ARC_FIELDS = ("source", "target", "phone", "left", "right", "word", "acoustic", "language")
+ARC_FIELDS = ("source", "target", "phone", "left", "right", "word", "acoustic", "language")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class Lattice:
 
     def take(self, arcs: np.ndarray) -> "Lattice":
         """These arcs alone, on the same nodes."""
-        return replace(self, **{name: getattr(self, name)[arcs] for name in _ARC_FIELDS})
+        return replace(self, **{name: getattr(self, name)[arcs] for name in ARC_FIELDS})
 
     def merging(self, same: Mapping[str, str]) -> "Lattice":
         """With one word standing for each group that ``same`` maps together."""

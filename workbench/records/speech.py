@@ -13,6 +13,8 @@ from workbench.records.lexicon import Lexicon
 
 FIRST_PASS = "first_pass"
 """The stream of what the first pass heard: normalised, projected and perhaps adapted."""
+ENCODER = "encoder"
+"""The stream of a pretrained encoder's states, as principal components, the largest first."""
 
 Stream = Frames | Callable[[], Frames]
 
@@ -30,7 +32,8 @@ class Speech:
     samples : callable
         From one of the utterances to its audio: mono float32, shape (samples,).
     streams : mapping
-        ``mfcc`` before normalisation and, once a first pass has heard the speech, ``first_pass``.
+        ``mfcc`` and ``plp`` before normalisation, ``encoder`` if one is set and, once a first pass
+        has heard the speech, ``first_pass``.
     """
 
     # Stage keys skip this field, since a stream counts the recordings by contents and not by path.
@@ -48,6 +51,10 @@ class Speech:
 
     def with_stream(self, name: str, stream: Stream) -> "Speech":
         return replace(self, streams={**self.streams, name: stream})
+
+    def only(self, *names: str) -> "Speech":
+        """With these streams alone, so that a stage which reads no other depends on no other."""
+        return replace(self, streams={name: self.streams[name] for name in names})
 
     def take(self, places: Sequence[int]) -> "Speech":
         """Some of the utterances."""
@@ -68,6 +75,8 @@ class TrainingSet:
     lexicon: Lexicon
     vocabulary: Words
     """What a language model that is estimated from these transcripts must be able to say."""
+    front_end: str = "mfcc"
+    """The stream that a first pass is trained on."""
 
     def heard_as(self, stream: Stream) -> "TrainingSet":
         return replace(self, speech=self.speech.with_stream(FIRST_PASS, stream))

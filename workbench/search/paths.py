@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.jit import jit
 from workbench.records.hypothesis import Hypothesis
-from workbench.records.lattice import NULL, Lattice
+from workbench.records.lattice import ARC_FIELDS, NULL, Lattice
 from workbench.records.lexicon import SILENCE
 
 _MOST_LIST_ENTRIES = 20_000_000  # over all nodes; a longer job prunes its lattice first
@@ -165,6 +165,24 @@ def lattice_of(hypotheses: Sequence[Hypothesis]) -> tuple[Lattice, np.ndarray]:
     language[firsts] = [hypothesis.language for hypothesis in hypotheses]
     times, none = np.zeros(final + 1, np.int32), np.full(len(word), NULL, np.int32)
     return Lattice(words, times, source, target, none, none, none, word, acoustic, language), firsts
+
+
+def union(lattices: Sequence[Lattice]) -> Lattice:
+    """The paths of several lattices of one utterance, side by side from one start to one end."""
+    words = tuple(sorted({word for lattice in lattices for word in lattice.words}))
+    numbers = {word: number for number, word in enumerate(words)}
+    times = np.concatenate([[0], *(each.times[1:-1] for each in lattices), lattices[0].times[-1:]])
+    parts, used = [], 0
+    for lattice in lattices:
+        inner = used + np.arange(1, len(lattice.times) - 1)
+        nodes = np.concatenate([[0], inner, [len(times) - 1]], dtype=np.int32)
+        word = np.array([*(numbers[word] for word in lattice.words), NULL], np.int32)[lattice.word]
+        parts.append(
+            replace(lattice, source=nodes[lattice.source], target=nodes[lattice.target], word=word)
+        )
+        used += len(inner)
+    arcs = {name: np.concatenate([getattr(part, name) for part in parts]) for name in ARC_FIELDS}
+    return Lattice(words, times.astype(np.int32), **arcs)
 
 
 def n_best(

@@ -5,18 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.arrays import offsets_of
 from workbench.errors import InputError
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import NULL, Lattice
 from workbench.search.decoder import Weights
-from workbench.search.paths import best_path, hypothesis_of, prune
+from workbench.search.paths import best_path, hypothesis_of
 from workbench.segmental.combination import Scores
 from workbench.segmental.places import PlacedPhones
 
 Lists = Sequence[Sequence[Hypothesis]]
-
-_RESCORED_ARCS_PER_FRAME = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,24 +44,11 @@ class Candidates:
         return cls(PlacedPhones.of_lists(lists), best, Scores.of_lists(lists), owners, lists)
 
     @classmethod
-    def of_lattices(
-        cls, lattices: Sequence[Lattice], weights: Weights
-    ) -> tuple[list[Lattice], "Candidates"]:
-        """Thin out the densest lattices. Returns them, and the arcs that are left."""
-        kept, paths = [], []
-        for lattice in lattices:
-            most = _RESCORED_ARCS_PER_FRAME * int(lattice.times[-1])
-            thinned, scores = prune(lattice, weights.of_arcs(lattice), most_arcs=most)
-            kept.append(thinned)
-            paths.append([hypothesis_of(thinned, best_path(thinned, scores))])
-        phone, word, acoustic, language = (
-            np.concatenate([getattr(lattice, field) for lattice in kept])
-            for field in ("phone", "word", "acoustic", "language")
-        )
-        columns: dict = {"acoustic_scale": acoustic, "word_penalty": word != NULL}
-        known = Scores(language, columns, offsets_of(np.array([len(lattice) for lattice in kept])))
-        phones, best = PlacedPhones.of_lattices(kept), PlacedPhones.of_lists(paths)
-        return kept, cls(phones, best, known, np.flatnonzero(phone != NULL), None)
+    def of_lattices(cls, lattices: Sequence[Lattice], weights: Weights) -> "Candidates":
+        paths = [[hypothesis_of(each, best_path(each, weights.of_arcs(each)))] for each in lattices]
+        timed = np.flatnonzero(np.concatenate([lattice.phone for lattice in lattices]) != NULL)
+        phones, best = PlacedPhones.of_lattices(lattices), PlacedPhones.of_lists(paths)
+        return cls(phones, best, Scores.of_lattices(lattices), timed, None)
 
     def __len__(self) -> int:
         return len(self.first_pass.language)

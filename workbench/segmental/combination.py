@@ -8,13 +8,18 @@ import numpy as np
 
 from workbench.arrays import offsets_of, ranges
 from workbench.records.hypothesis import Hypothesis
+from workbench.records.lattice import NULL, Lattice
 from workbench.search.decoder import Weights
+from workbench.segmental.lattice_errors import LatticeErrors, minimise_by_sampling
 
 Column = np.ndarray | dict[tuple[int, float], np.ndarray]
 """A score for each row. The classifiers' comes in variants, by duration power and skip cost."""
+Errors = np.ndarray | LatticeErrors
+"""The word errors of each hypothesis of some lists, or what counts them for lattices."""
 
 TYPICAL_FRAMES = 10
 _FIRST_PASS_SPREADS = {"acoustic_scale": 0.03, "word_penalty": 3.0}
+_LOWEST = {"acoustic_scale": 1e-3, "word_penalty": -np.inf}  # any other weight's is 0
 _POWER_HANDICAP = 3.0  # expected errors; weighting by duration seldom wins on new speakers
 
 
@@ -76,6 +81,16 @@ class Scores:
         offsets = offsets_of(np.array([len(entries) for entries in lists]))
         return cls(language, {"acoustic_scale": acoustic, "word_penalty": words}, offsets)
 
+    @classmethod
+    def of_lattices(cls, lattices: Sequence[Lattice]) -> "Scores":
+        """The same, for each arc."""
+        word, acoustic, language = (
+            np.concatenate([getattr(lattice, field) for lattice in lattices])
+            for field in ("word", "acoustic", "language")
+        )
+        offsets = offsets_of(np.array([len(lattice) for lattice in lattices]))
+        return cls(language, {"acoustic_scale": acoustic, "word_penalty": word != NULL}, offsets)
+
     def with_columns(self, columns: Mapping[str, Column]) -> "Scores":
         return replace(self, columns={**self.columns, **columns})
 
@@ -113,7 +128,7 @@ class Scores:
         return Scores(self.language[rows], columns, offsets_of(sizes)), rows
 
 
-def fit_first_pass(scores: Scores, errors: np.ndarray, usual_scale: float) -> Weights:
+def fit_first_pass(scores: Scores, errors: Errors, usual_scale: float) -> Weights:
     """The acoustic scale and word penalty with the fewest expected errors."""
     start = Combination(Weights(usual_scale, -3.0)._asdict())
     return Weights(**_fit(scores, errors, start, _FIRST_PASS_SPREADS, 1.0)[1].weights)
@@ -139,22 +154,23 @@ def starting_points(
 
 def fit_combination(
     scores: Scores,
-    errors: np.ndarray,
+    errors: Errors,
     priors: Mapping[str, Prior],
     first_pass: Weights,
     fixed: Mapping[str, float],
 ) -> Combination:
-    """Minimise the lists' expected errors, plus a penalty for leaving the starting point.
+    """Minimise the errors, plus a penalty for leaving the starting point.
 
-    Expected errors are smooth, so a few hundred words place the weights far more steadily than
-    counting errors would. A hybrid that still loses to the first pass becomes the first pass.
+    A list's errors are the expected ones, which are smooth, so that a few hundred words place the
+    weights far more steadily than counting would. A hybrid that still loses to the first pass
+    becomes the first pass.
 
     Parameters
     ----------
     scores : Scores
-        Of N-best lists.
-    errors : ndarray, shape (rows,)
-        The word errors of each hypothesis.
+        Of N-best lists or of lattices.
+    errors : ndarray of shape (rows,), or LatticeErrors
+        The word errors of each hypothesis, or what counts those of the lattices' best paths.
     priors : mapping
         Each scorer's, by the name of its weight.
     first_pass : Weights
@@ -170,10 +186,16 @@ def fit_combination(
     fitted = [_fit(scores, errors, start, free, regularisation) for start in starts]
     tuned = min(fitted, key=lambda pair: pair[0] + _POWER_HANDICAP * pair[1].duration_power)[1]
     alone = Combination(first_pass._asdict())
-    loses = errors[scores.winners(tuned)].sum() > errors[scores.winners(alone)].sum()
+    loses = _count(scores, errors, tuned) > _count(scores, errors, alone)
     if loses and not any(fixed.values()) and "acoustic_scale" not in fixed:
         return tuned.with_weights(**dict.fromkeys(tuned.weights, 0.0) | alone.weights)
     return tuned
+
+
+def _count(scores: Scores, errors: Errors, combination: Combination) -> int:
+    if isinstance(errors, LatticeErrors):
+        return errors(scores.totals(combination))
+    return errors[scores.winners(combination)].sum()
 
 
 def _per_frame(values: Mapping[str, float], scores: Scores, power: int) -> dict[str, float]:
@@ -186,21 +208,36 @@ def _per_frame(values: Mapping[str, float], scores: Scores, power: int) -> dict[
 
 def _fit(
     scores: Scores,
-    errors: np.ndarray,
+    errors: Errors,
     start: Combination,
     spreads: Mapping[str, float | None],
     regularisation: float,
 ) -> tuple[float, Combination]:
     """Tune the weights that have a spread. Returns the loss too."""
-    from scipy.optimize import minimize
-
-    names, firsts, sizes = list(spreads), scores.offsets[:-1], np.diff(scores.offsets)
-    table = np.reshape([scores.column(name, start) for name in names], (len(names), len(errors)))
-    table = table - table[:, firsts].repeat(sizes, 1)
+    names, base = list(spreads), scores.totals(start)
+    table = np.reshape([scores.column(name, start) for name in names], (len(names), len(base)))
+    if not isinstance(errors, LatticeErrors):
+        table = table - table[:, scores.offsets[:-1]].repeat(np.diff(scores.offsets), 1)
     rows = zip(names, table, strict=True)
     known = {n: (spreads[n] or 1 / (row.std() or 1)) / regularisation for n, row in rows}
     units = np.array(list(_per_frame(known, scores, start.duration_power).values()))
-    table, base = units[:, None] * table, scores.totals(start)
+    table, origin = units[:, None] * table, np.array([start.weights[name] for name in names])
+    lowest = (np.array([_LOWEST.get(name, 0.0) for name in names]) - origin) / units
+    if isinstance(errors, LatticeErrors):
+        moves, loss = minimise_by_sampling(lambda m: errors(base + m @ table) + m @ m, lowest)
+    else:
+        moves, loss = _minimise_expected_errors(base, table, scores.offsets, errors, lowest)
+    weights = (origin + units * moves).round(5).tolist()
+    return loss, start.with_weights(**dict(zip(names, weights, strict=True)))
+
+
+def _minimise_expected_errors(
+    base: np.ndarray, table: np.ndarray, offsets: np.ndarray, errors: np.ndarray, lowest: np.ndarray
+) -> tuple[np.ndarray, float]:
+    """Of lists that score ``base + moves @ table``, plus the moves' squares."""
+    from scipy.optimize import minimize
+
+    firsts, sizes = offsets[:-1], np.diff(offsets)
 
     def loss(moves: np.ndarray) -> tuple[float, np.ndarray]:
         totals = base + moves @ table
@@ -210,13 +247,7 @@ def _fit(
         slopes = table @ (shares * (errors - expected.repeat(sizes)))
         return expected.sum() + moves @ moves, slopes + 2 * moves
 
-    origin = np.array([start.weights[name] for name in names])
-    if not names:
-        return loss(origin)[0], start
-    lowest = [
-        None if name == "word_penalty" else (1e-3 * (name == "acoustic_scale") - weight) / unit
-        for name, weight, unit in zip(names, origin, units, strict=True)
-    ]
-    found = minimize(loss, 0 * origin, jac=True, bounds=[(low, None) for low in lowest])
-    weights = (origin + units * found.x).round(5).tolist()
-    return found.fun, start.with_weights(**dict(zip(names, weights, strict=True)))
+    moves = np.zeros(len(table))
+    if len(table):
+        moves = minimize(loss, moves, jac=True, bounds=[(low, None) for low in lowest]).x
+    return moves, loss(moves)[0]

@@ -1,6 +1,6 @@
 """The model pool: every phone's classifier and sigmoid, with the scaler, as one model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -9,16 +9,17 @@ import numpy as np
 from workbench.frontend.normalise import SpeakerNormaliser
 from workbench.kernels.expansion import KernelExpansion
 from workbench.kernels.sigmoid import fit_sigmoid
-from workbench.records.lattice import NULL
+from workbench.records.frames import Frames
 from workbench.records.speech import FIRST_PASS, Speech
 from workbench.segmental.candidates import Candidates
 from workbench.segmental.combination import Column, Prior
-from workbench.segmental.features import MinMaxScaler, OwnFeatures, PartMeans, tabulate
+from workbench.segmental.features import MinMaxScaler, OwnFeatures, PartMeans
 from workbench.segmental.first_pass_segments import on_first_pass_segments
 
 LOG_POSTERIOR_FLOOR = -15.0
 FEWEST_HELD_OUT = 10
 """A phone with fewer held-out segments borrows the pooled sigmoid."""
+_BLOCK = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +93,8 @@ class Pool:
         A and B.
     first_pass_segments : bool
         Score each hypothesis on the best path's segments, and not on its own.
+    stream : str
+        The features that it hears: ``first_pass`` or ``encoder``.
     """
 
     name: ClassVar[str] = "classifier"
@@ -101,6 +104,7 @@ class Pool:
     classifiers: KernelExpansion | OwnClassifiers
     sigmoids: np.ndarray
     first_pass_segments: bool = False
+    stream: str = FIRST_PASS
 
     def log_posteriors(self, rows: np.ndarray) -> np.ndarray:
         """From rows of shape (segments, features), shape (segments, phones)."""
@@ -136,10 +140,21 @@ class Pool:
         for times in spans:
             codes = times[:, 0].astype(np.int64) << 32 | times[:, 1]
             _, firsts, place = np.unique(codes, return_index=True, return_inverse=True)
-            distinct.append(np.insert(times[firsts], 0, NULL, axis=1))
+            distinct.append(times[firsts])
             places.append(seen + place)
             seen += len(firsts)
         if not seen:
             return np.empty((0, len(self.sigmoids))), np.empty(0, int)
-        rows = tabulate(self.features, self.scaler(speech.frames(FIRST_PASS)), distinct).rows
-        return self.log_posteriors(rows), np.concatenate(places)
+        blocks = self._rows(self.scaler(speech.frames(self.stream)), distinct)
+        return np.concatenate(list(map(self.log_posteriors, blocks))), np.concatenate(places)
+
+    def _rows(self, frames: Frames, spans: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        """The spans' vectors, in blocks. A long set's lattices have too many to hold at once."""
+        block: list[np.ndarray] = []
+        for values, times in zip(frames, spans, strict=True):
+            for first in range(0, len(times), _BLOCK):
+                if sum(map(len, block)) >= _BLOCK:
+                    yield np.concatenate(block)
+                    block = []
+                block.append(self.features(values, *times[first : first + _BLOCK].T))
+        yield np.concatenate(block)

@@ -1,6 +1,6 @@
 """The SVM beside scikit-learn's and scikit-learn-intelex's, on a corpus's segments, on all cores.
 
-    python benchmarks/kernels.py [CORPUS] [--phones N] [--set NAME=VALUE]... [--rvm]
+    python benchmarks/classifiers.py [CORPUS] [--phones N] [--set NAME=VALUE]... [--rvm]
 
 The table has 118 columns unless --set changes it, as with context=5 and scaling=speaker.
 """
