@@ -15,11 +15,11 @@ from workbench.corpora.subsets import Cut, cut_splits
 from workbench.errors import InputError
 from workbench.experiment.files import FileDigests, InputFile
 from workbench.experiment.keys import sealed
+from workbench.experiment.parameters import Parameters
 from workbench.experiment.recordings import Recordings, usual_rate
 from workbench.experiment.stages import stage
 from workbench.formats.arpa import read_arpa
 from workbench.records.corpus import Corpus, Splits, Utterance
-from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
 from workbench.records.speech import HeldOutSet, Speech, TrainingSet
@@ -57,8 +57,16 @@ class DataSettings(NamedTuple):
     sample_rate: int | str
     folds: int
     seed: int
-    cut: Cut = Cut()
-    frame_period: float = FRAME_SECONDS
+    cut: Cut
+    frame_period: float
+
+    @classmethod
+    def of(cls, given: Parameters) -> "DataSettings":
+        lexicon = LETTERS if given.lexicon == "letters" else given.file("lexicon")
+        files = given.corpus, lexicon, given.file("language_model")
+        return cls(
+            *files, given.sample_rate, given.folds, given.seed, given.pick(Cut), given.frame_period
+        )
 
 
 class Data:

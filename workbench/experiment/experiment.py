@@ -77,7 +77,7 @@ class Experiment:
         fold = f"These are the models of one of {settings.folds} folds, which saw part of the data."
         notes = (fold,) if settings.folds else ()
         passes = first_pass, weights, rule, second_pass
-        front = self.first_pass.encoder(), self.first_pass.mean_cepstra
+        front = self.first_pass.encoder(), self.first_pass.mean_cepstra, settings.frame_period
         return Recogniser(data.sample_rate, data.dimensions, self.phones, *passes, notes, *front)
 
     def decisions(self, system: str, split: str = "test") -> list[Decision]:
@@ -127,12 +127,8 @@ class Experiment:
 
     @property
     def data(self) -> Data:
-        settings = self.parameters
-        files = settings.file("lexicon"), settings.file("language_model")
-        source = DataSettings(
-            settings.corpus, *files, settings.sample_rate, settings.folds, settings.seed
-        )
-        return self._inputs.once(Data, self._inputs, source, self._fold or 0)
+        settings = DataSettings.of(self.parameters)
+        return self._inputs.once(Data, self._inputs, settings, self._fold or 0)
 
     @property
     def first_pass(self) -> FirstPassBuilder:

@@ -19,7 +19,7 @@ from workbench.errors import InputError
 
 FILE_PARAMETERS = {
     "corpus": ("demo", "an4", "fsdd"),
-    "lexicon": ("auto",),
+    "lexicon": ("auto", "letters"),
     "language_model": ("bigram", "uniform"),
     "alignments": ("none",),
     "dev_lists": ("none",),

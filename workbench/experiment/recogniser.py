@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from workbench.corpora.loading import Source, gather
+from workbench.corpora.loading import Source, gather, with_frame_period
 from workbench.corpora.problems import missing_words
 from workbench.corpora.pronunciations import respell
 from workbench.errors import InputError
@@ -20,6 +20,7 @@ from workbench.formats.lexicon import read_lexicon
 from workbench.hmm.alignment import Transcripts
 from workbench.hmm.fit import Alignment
 from workbench.records.corpus import Utterance, Words
+from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lexicon import Lexicon
 from workbench.records.speech import Speech
 from workbench.search.decoder import Weights
@@ -87,6 +88,8 @@ class Recogniser:
         The pretrained encoder that either pass hears, by name and by a digest of its weights.
     mean_cepstra : ndarray or None
         Of the training speech. Audio that lacks much of its band is refused, unless this is None.
+    frame_period : float
+        In seconds, of feature files that do not record it.
 
     Examples
     --------
@@ -104,6 +107,7 @@ class Recogniser:
     notes: tuple[str, ...] = ()
     encoder: EncoderFrontEnd | None = None
     mean_cepstra: np.ndarray | None = None
+    frame_period: float = FRAME_SECONDS
 
     def recognise(self, speech: Speech) -> list[Transcription]:
         """Both passes over a ``Speech``, with one result for each of its utterances."""
@@ -156,7 +160,9 @@ class Recogniser:
         if isinstance(speech, np.ndarray):
             with as_recording(speech, sample_rate) as path:
                 return self.transcribe(path, rescore=rescore, on_problem=on_problem)
-        utterances = gather(speech, transcripts=False)[0]
+        utterances = list(
+            with_frame_period(gather(speech, transcripts=False)[0], self.frame_period)
+        )
         if one_speaker:
             utterances = [replace(utterance, speaker="speaker") for utterance in utterances]
         wanted = self if rescore else replace(self, second_pass=None)
@@ -203,6 +209,7 @@ class Recogniser:
             alignments = first_pass.acoustics.align(features, transcripts)
             return zip(batch.utterances, alignments, strict=True)
 
+        utterances = list(with_frame_period(utterances, self.frame_period))
         usable = [u for u in utterances if all(word in spelt.pronunciations for word in u.words)]
         return in_batches(align, usable, self._expected_input(), on_problem)
 

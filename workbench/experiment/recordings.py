@@ -41,7 +41,8 @@ class Recordings:
             (u.id, u.speaker, u.start, u.end, u.audio.name.removeprefix(file.stem), contents)
             for u, file, contents in zip(utterances, files, digests.of(files), strict=True)
         ]
-        return cls(tuple(replace(u, words=()) for u in utterances), digest(rows), digests)
+        periods = [utterance.frame_period for utterance in utterances]
+        return cls(tuple(replace(u, words=()) for u in utterances), digest(rows, periods), digests)
 
     def __add__(self, other: "Recordings") -> "Recordings":
         contents = digest(self.contents, other.contents)
@@ -92,7 +93,7 @@ def _plp(sample_rate: int, utterance: Utterance) -> np.ndarray:
 
 def _cepstra(sample_rate: int, utterance: Utterance) -> tuple[np.ndarray, np.ndarray]:
     if is_feature_file(utterance.audio):
-        features = read_features(utterance.audio)
+        features = read_features(utterance.audio, utterance.frame_period)
         return features, repeated_frames(features)
     cepstra = mfcc(read_samples(sample_rate, utterance), sample_rate)
     return cepstra, detect_activity(cepstra)
