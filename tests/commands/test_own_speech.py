@@ -146,3 +146,26 @@ def test_export_runs_no_code_and_gives_no_other_words(workbench, run, tmp_path):
     (copy / "own.py").write_text("raise AssertionError('it ran')")
     (copy / "params.yaml").write_text("classifier: own.py:model")
     assert "--trust" in workbench(*export, status=2).err
+
+
+def test_textgrids_from_transcribe_and_boundaries_against_them(
+    workbench, run, small_rows, tmp_path, write_manifest
+):
+    corpus = write_manifest(tmp_path / "m.csv", small_rows[1:4])["corpus"]
+    assert "Give --out" in workbench("transcribe", run, corpus, "--format=textgrid", status=2).err
+    workbench("transcribe", run, corpus, "--format=textgrid", "--out", tmp_path / "heard")
+    said = [line.split("\t") for line in workbench("transcribe", run, corpus).out.splitlines()]
+    for id, words in said:
+        grid = openTextgrid(str(tmp_path / "heard" / f"{id}.TextGrid"), False)
+        assert [entry.label for entry in grid.getTier("words").entries] == words.split()
+
+    align = "align", run, corpus, "--out", tmp_path / "aligned"
+    workbench(*align)
+    assert "within 10 ms     100.0%" in workbench(*align, "--reference", tmp_path / "aligned").out
+    # One file for the whole recording, 30 ms early and in small letters.
+    grids = [openTextgrid(str(path), False) for path in (tmp_path / "aligned").iterdir()]
+    phones = [phone for grid in grids for phone in grid.getTier("phones").entries]
+    lines = [f"voice01 1 {a - 0.03:.3f} {b - a:.3f} {label.lower()}\n" for a, b, label in phones]
+    (tmp_path / "early.ctm").write_text("".join(lines))
+    report = workbench(*align, "--reference", tmp_path / "early.ctm").out
+    assert "+30.0 ms" in report and "20 ms     0.0%" in report and "50 ms     100.0%" in report

@@ -27,16 +27,23 @@ def align(
     lexicon: Annotated[
         Path | None, typer.Option(help="More pronunciations, in the run's phones.")
     ] = None,
+    reference: Annotated[
+        Path | None,
+        typer.Option(metavar="LABELS", help="Phone times to report boundary accuracy against."),
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Find the times of known words and their phones, and print how well each utterance fits."""
     from workbench.corpora.loading import gather
+    from workbench.experiment.boundary_accuracy import boundary_accuracy
     from workbench.experiment.exports import adding_to, write_times
     from workbench.experiment.recogniser import Recogniser
+    from workbench.formats.alignments import read_alignments
     from workbench.runs.terminal import showing_progress
     from workbench.segmental.decision import Decision
 
     recogniser = Recogniser.load(run)
+    labels = read_alignments(reference) if reference else {}
     for note in (note for found in gather(corpus)[1] for note in found.notes):
         typer.echo(note, err=True)
     problems: list[str] = []
@@ -45,8 +52,14 @@ def align(
         timed = [(utterance, alignment) for utterance, alignment in aligned if alignment]
         heard = [(u, Decision(found.words, found, found.word_fits)) for u, found in timed]
         write_times(heard, recogniser.phones, format, scratch)
-    for utterance, alignment in timed:
-        typer.echo(f"{utterance.id}\t{alignment.fit:.2f}")
+    if reference and timed:
+        accuracy = boundary_accuracy(timed, labels, recogniser.phones)
+        typer.echo(accuracy)
+        if lacking := accuracy.unlabelled:
+            typer.echo(f"{reference} lacks {len(lacking)} utterance(s), as {lacking[0]}.", err=True)
+    else:
+        for utterance, alignment in timed:
+            typer.echo(f"{utterance.id}\t{alignment.fit:.2f}")
     fitting = sum(alignment.fits for _, alignment in timed)
     typer.echo(f"Aligned {len(timed)} utterance(s) into {out}, of which {fitting} fit.", err=True)
     for utterance, alignment in timed:

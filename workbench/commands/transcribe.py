@@ -19,15 +19,15 @@ def transcribe(
     run: Annotated[Path, typer.Argument(help="A run folder.")],
     audio: Annotated[list[str], typer.Argument(help="Recordings, folders of them, or manifests.")],
     format: Annotated[
-        Literal["text", "trn", "ctm"] | None,
+        Literal["text", "trn", "ctm", "textgrid"] | None,
         typer.Option(
             case_sensitive=False,
-            help="Path, tab and words; sclite's lines; word times.",
+            help="Path, tab and words; sclite's lines; word times; a file an utterance.",
             show_default="text, unless --out ends in .trn or .ctm",
         ),
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(help="A file to write, in UTF-8, instead of printing.")
+        Path | None, typer.Option(help="A file to write in UTF-8, or for TextGrids a folder.")
     ] = None,
     overwrite: Overwrite = False,
     system: Annotated[
@@ -42,7 +42,7 @@ def transcribe(
 ) -> None:
     """Recognise speech with a trained run."""
     from workbench.corpora.loading import gather
-    from workbench.experiment.exports import adding_to
+    from workbench.experiment.exports import adding_to, write_times
     from workbench.experiment.recogniser import Recogniser
     from workbench.runs.terminal import showing_progress
 
@@ -58,10 +58,13 @@ def transcribe(
     repeated = [id for id, uses in Counter(u.id for u in utterances).items() if uses > 1]
     if repeated and kind != "text":
         raise InputError(f"Two utterances share the id {repeated[0]}. Transcribe them separately.")
-    if out:
+    folder = out and (out if kind == "textgrid" else out.parent)
+    if kind == "textgrid" and not out:
+        raise InputError("--format textgrid writes a file for each utterance. Give --out a folder.")
+    if out and kind != "textgrid":
         _require_apart(out, {*map(Path, audio), *(utterance.audio for utterance in utterances)})
     problems: list[str] = []
-    with adding_to(out.parent, overwrite) if out else nullcontext(Path()) as scratch:
+    with adding_to(folder, overwrite) if folder else nullcontext(Path()) as scratch:
         with showing_progress():
             heard = recogniser.transcribe(
                 utterances,
@@ -71,6 +74,8 @@ def transcribe(
             )
         if not out:
             typer.echo(_text(heard, kind), nl=False)
+        elif kind == "textgrid":
+            write_times([(h.utterance, h.hybrid) for h in heard], recogniser.phones, kind, scratch)
         elif heard:
             (scratch / out.name).write_bytes(_text(heard, kind).encode())
     if problems:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workbench.corpora.problems import measure
+from workbench.corpora.problems import duration
 from workbench.errors import InputError
 from workbench.formats.ctm import write_ctm
 from workbench.formats.slf import write_slf
@@ -83,7 +83,7 @@ def write_times(heard: Heard, phones: tuple[str, ...], kind: str, folder: Path) 
         if isinstance(decision.best, Alignment):
             fits = zip(tiers["words"], decision.best.word_fits, strict=True)
             tiers["fit"] = [word._replace(label=f"{fit:.2f}") for word, fit in fits]
-        seconds = max(measure(utterance).seconds, FRAME_SECONDS)
+        seconds = max(duration(utterance), FRAME_SECONDS)
         write_textgrid(folder / f"{utterance.id}.TextGrid", tiers, seconds, utterance.start)
 
 

@@ -1,5 +1,8 @@
 """Phone times from another aligner, whatever the format."""
 
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from workbench.errors import InputError
@@ -12,6 +15,7 @@ from workbench.formats.timed_labels import (
     read_timit_labels,
     timit_id,
 )
+from workbench.records.corpus import Utterance
 from workbench.records.hypothesis import Interval
 
 # Only the first kind found in a folder is read: a .lab beside a TextGrid is its transcript.
@@ -39,6 +43,38 @@ def read_alignments(path: Path) -> dict[str, list[Interval]]:
         if alignments:
             return alignments
     raise InputError(f"{path} holds no alignments. Expected {', '.join(_SUFFIXES)} files.")
+
+
+def entries_for(
+    utterances: Sequence[Utterance], by_id: Mapping[str, list[Interval]]
+) -> list[list[Interval] | None]:
+    """Each utterance's entry: by its id, or else by the end of its recording's path."""
+    stems = Counter(key.rpartition("/")[2] for key in by_id)
+    known = {s: v for key, v in by_id.items() if stems[s := key.rpartition("/")[2]] == 1}
+    known |= by_id
+    owners: dict[str, set[Path]] = defaultdict(set)
+    for utterance in utterances:
+        for ending in _endings(utterance.audio):
+            owners[ending].add(utterance.audio)
+
+    def entry(utterance: Utterance) -> list[Interval] | None:
+        if utterance.id in known:
+            return known[utterance.id]
+        names = (name for name in _endings(utterance.audio) if len(owners[name]) == 1)
+        phones = next((known[name] for name in names if name in known), None)
+        start, end = utterance.start, utterance.end or math.inf
+        return phones and [
+            Interval(label, max(first, start), min(last, end))
+            for label, first, last in phones
+            if start <= (first + last) / 2 < end
+        ]
+
+    return list(map(entry, utterances))
+
+
+def _endings(audio: Path) -> list[str]:
+    parts = audio.with_suffix("").parts
+    return ["/".join(parts[first:]) for first in range(len(parts))]
 
 
 def _read_file(path: Path, name: str) -> dict[str, list[Interval]]:

@@ -19,6 +19,16 @@ def require_within(where: str, last: int, frames: int) -> None:
         )
 
 
+def from_utterance_start(
+    intervals: list[Interval], utterance: Utterance, seconds: float
+) -> list[Interval]:
+    """Times that fit only the recording's clock are moved to the utterance's."""
+    begins_inside = intervals[0].start > utterance.start - FRAME_SECONDS
+    if not begins_inside or intervals[-1].end <= seconds + 3 * FRAME_SECONDS:
+        return intervals
+    return [Interval(label, a - utterance.start, b - utterance.start) for label, a, b in intervals]
+
+
 def phone_segments(
     source: str,
     utterance: Utterance,
@@ -30,10 +40,8 @@ def phone_segments(
     """Phones in frames, with silence in any gaps, and each tied to its word where that is clear."""
     if not intervals:
         return np.empty((0, 4), np.int32)
-    begin, finish = intervals[0].start, intervals[-1].end
-    in_recording = begin > utterance.start - FRAME_SECONDS and finish > (frames + 3) * FRAME_SECONDS
-    offset = utterance.start * in_recording
-    require_within(f"{source}: {utterance.id}", round((finish - offset) / FRAME_SECONDS), frames)
+    intervals = from_utterance_start(intervals, utterance, frames * FRAME_SECONDS)
+    require_within(f"{source}: {utterance.id}", round(intervals[-1].end / FRAME_SECONDS), frames)
     rows: list[list[int]] = []
     reached = 0
     for label, start, end in intervals:
@@ -43,7 +51,7 @@ def phone_segments(
                 " Give phone times, not word times, and the lexicon that they were made with."
             )
         for said, time in ((SILENCE, start), (phone, end)):
-            if (until := min(round((time - offset) / FRAME_SECONDS), frames)) > reached:
+            if (until := min(round(time / FRAME_SECONDS), frames)) > reached:
                 if said == SILENCE and rows and rows[-1][0] == SILENCE:
                     reached = rows.pop()[1]  # a short pause and a silence are one segment here
                 rows.append([said, reached, until, -1])
