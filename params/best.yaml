@@ -1,4 +1,4 @@
-# The most accurate settings. `--set corpus=...` applies them to any corpus.
+# The most accurate settings with no encoder. `--set corpus=...` applies them to any corpus.
 corpus: an4
 first_pass: adapted
 language_model: bigram
