@@ -19,7 +19,9 @@ from workbench.experiment.parameters import Parameters
 from workbench.experiment.recordings import Recordings, usual_rate
 from workbench.experiment.stages import stage
 from workbench.formats.arpa import read_arpa
+from workbench.formats.grammars import read_grammar
 from workbench.records.corpus import Corpus, Splits, Utterance
+from workbench.records.grammar import Grammar
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
 from workbench.records.speech import HeldOutSet, Speech, TrainingSet
@@ -53,7 +55,7 @@ class Inputs:
 class DataSettings(NamedTuple):
     corpus: str
     lexicon: Path | None
-    arpa: Path | None
+    language_model: Path | None
     sample_rate: int | str
     folds: int
     seed: int
@@ -105,7 +107,7 @@ class Data:
         """The pronunciations of the words that can be trained on, aligned or recognised."""
         audio = [self._recordings[split].contents for split in SPLITS]
         found = _checked_lexicon(
-            self.corpus.name, self.splits, audio, self.lexicon_file, self._arpa
+            self.corpus.name, self.splits, audio, self.lexicon_file, self._model_file
         )
         return sealed(found)  # by its contents, so that no model depends on the test set
 
@@ -139,9 +141,9 @@ class Data:
             raise InputError(f"{split!r} is no held-out set. Use dev or test.")
         return self._inputs.once(self._held_out, split)
 
-    def language_model(self, kind: str, order: int, *, refit: bool = False) -> NGram:
-        if self._arpa:
-            return _read_arpa(self._arpa, self.lexicon_file)
+    def language_model(self, kind: str, order: int, *, refit: bool = False) -> NGram | Grammar:
+        if self._model_file:
+            return _read_model(self._model_file, self.lexicon_file)
         return _estimate(self.training_set(refit=refit), 0 if kind == "uniform" else order)
 
     def same_words(self, groups: tuple[str, ...]) -> dict[str, str]:
@@ -150,8 +152,8 @@ class Data:
         return equivalence(map(spelling, group.split("=")) for group in groups)
 
     @property
-    def _arpa(self) -> InputFile | None:
-        return self._inputs.file(self._settings.arpa)
+    def _model_file(self) -> InputFile | None:
+        return self._inputs.file(self._settings.language_model)
 
     @cached_property
     def _recordings(self) -> dict[str, Recordings]:
@@ -173,17 +175,24 @@ class Data:
 
 @stage("checking the corpus")
 def _checked_lexicon(
-    name: str, splits: Splits, audio: list[str], file: InputFile | None, arpa: InputFile | None
+    name: str, splits: Splits, audio: list[str], file: InputFile | None, model: InputFile | None
 ) -> Lexicon:
     """``audio`` holds the digests of the recordings, all of which are read for faults."""
-    sayable = _read_arpa(arpa, file).vocabulary if arpa else ()
+    given = _read_model(model, file) if model else None
+    sayable = given.vocabulary if given else ()
     wanted = {word for u in splits.train + splits.dev for word in u.words}.union(sayable)
     path = file.path if file else None
     known = pronounce(wanted, path)
     require_usable(splits, Corpus(name, (), path), known)
-    if arpa and known.pronunciations.keys().isdisjoint(sayable):
-        raise InputError(f"No word of {arpa.path} has a pronunciation.")
-    if arpa or not _is_vocabulary(file):
+    lacking = [word for word in sayable if word not in known.pronunciations]
+    if model and lacking and isinstance(given, Grammar):
+        raise InputError(
+            f"{model.path}: {', '.join(lacking)} cannot be pronounced. Add them to the lexicon,"
+            " or take them out of the grammar."
+        )
+    if model and len(lacking) == len(sayable):
+        raise InputError(f"No word of {model.path} has a pronunciation.")
+    if model or not _is_vocabulary(file):
         known = Lexicon({w: known.pronunciations[w] for w in known.words if w in wanted})
     if len(known.words) > MAX_VOCABULARY or len(known.phones) > MAX_PHONES:
         raise InputError(
@@ -200,8 +209,9 @@ def _is_vocabulary(file: InputFile | None) -> bool:
 
 
 @stage("language model", stored=False)
-def _read_arpa(arpa: InputFile, lexicon: InputFile | None) -> NGram:
-    return read_arpa(arpa.path, spelling_of(lexicon.path if lexicon else None))
+def _read_model(file: InputFile, lexicon: InputFile | None) -> NGram | Grammar:
+    spelling = spelling_of(lexicon.path if lexicon else None)
+    return read_grammar(file.path, spelling) or read_arpa(file.path, spelling)
 
 
 @stage("language model", stored=False)

@@ -97,7 +97,7 @@ class StartingPoint:
         """For MCE, each of the ``references`` and then its best wrong strings."""
         (frames, references), search = self.references(), self.unigram_search()
         jobs = zip(references, search.lattices(self.model, frames), strict=True)
-        return parallel_map(lambda job: mce.competitors(*job, search.language_model), jobs)
+        return parallel_map(lambda job: mce.competitors(*job, search.ngram), jobs)
 
     @stage("grouping competitors", stored=False)
     def competitor_groups(self, seed: int) -> list[Strings]:

@@ -14,6 +14,7 @@ from workbench.hmm.first_pass import SEARCH_WEIGHTS, Acoustics, Decoded, Listene
 from workbench.hmm.fit import without_misfits
 from workbench.hmm.model import AcousticModel
 from workbench.records.corpus import Words
+from workbench.records.grammar import Grammar
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import Lattice
 from workbench.records.lexicon import Lexicon
@@ -180,7 +181,7 @@ class TrainedFirstPass:
 
 
 @stage("search graphs", stored=False)
-def search_of(lexicon: Lexicon, language_model: NGram, beams: Beams) -> Search:
+def search_of(lexicon: Lexicon, language_model: NGram | Grammar, beams: Beams) -> Search:
     """Kept, since a search compiles its graphs once."""
     return Search(lexicon, language_model, beams)
 

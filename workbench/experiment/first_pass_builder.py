@@ -129,7 +129,10 @@ class FirstPassBuilder:
         pairs = zip((settings.beam, settings.lattice_beam), usual, strict=True)
         beams = Beams(*(auto if given == "auto" else given for given, auto in pairs))
         model = self.data.language_model(settings.language_model, settings.lm_order, refit=refit)
-        return search_of(self.data.lexicon, model, beams)
+        search = search_of(self.data.lexicon, model, beams)
+        if settings.consensus or self.is_imported:
+            _ = search.ngram  # refuses a grammar before any training
+        return search
 
     def trained(self, *, refit: bool = False) -> TrainedAcoustics:
         """The acoustic model that ``first_pass`` names, refined by ``criterion``."""

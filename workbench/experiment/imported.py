@@ -154,7 +154,7 @@ class ImportedFirstPass:
         if any(entry.language for entries in found for entry in entries):
             found = _with_scaled_language(found)
         else:
-            found = _with_language_of(self.search.language_model, found)
+            found = _with_language_of(self.search.ngram, found)
             notes.append(_SCORED_LISTS.format(given.setting))
 
         lists, untimed, aligner = [], {}, Transcripts(lexicon, [])
@@ -186,7 +186,7 @@ class ImportedFirstPass:
             require_within(str(file), lattice.times[-1], len(values))
         if not any(lattice.language.any() for lattice in lattices):
             lattices = [read(file, from_posteriors=True) for file in files]
-            lattices = with_language_model(lattices, self.search.language_model)
+            lattices = with_language_model(lattices, self.search.ngram)
             notes.append(_SCORED_LATTICES.format(given.setting))
 
         lexicon = self._pronounced({word for lattice in lattices for word in lattice.words})

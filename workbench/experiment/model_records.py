@@ -16,6 +16,7 @@ from workbench.hmm.mlp import Network
 from workbench.hmm.model import AcousticModel, Tying
 from workbench.kernels.expansion import KernelExpansion
 from workbench.records.frames import Activity
+from workbench.records.grammar import Grammar
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
 from workbench.search.decoder import Beams, Weights
@@ -32,6 +33,7 @@ RECORDS: dict[str, Any] = {
     "Combination": Combination,
     "Encoder": Encoder,
     "EncoderFrontEnd": EncoderFrontEnd,
+    "Grammar": Grammar,
     "KernelExpansion": KernelExpansion,
     "Lexicon": Lexicon,
     "MinMaxScaler": MinMaxScaler,

@@ -215,6 +215,7 @@ class Recogniser:
 
     def with_consensus(self) -> "Recogniser":
         """The same, reporting the words with the fewest expected errors and their confidences."""
+        _ = self._trained_first_pass().search.ngram  # refuses a grammar
         return replace(self, rule=replace(self.rule, consensus=True))
 
     @classmethod

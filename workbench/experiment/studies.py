@@ -138,7 +138,7 @@ def network_costs(start: StartingPoint) -> np.ndarray:
     """
     (frames, references), lexicon = start.references(), start.training.lexicon
     words = GraphCompiler(lexicon).grammar(
-        automaton(start.unigram_search().language_model, lexicon.words, 1)
+        automaton(start.unigram_search().ngram, lexicon.words, 1)
     )
     sample = range(0, len(frames), 1 + len(frames) // _TIMED_UTTERANCES)
     scores = [start.model.scorer.log_likelihoods(frames[i]) for i in sample]

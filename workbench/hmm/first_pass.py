@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from workbench.errors import InputError
 from workbench.frontend.context import project
 from workbench.frontend.normalise import SpeakerNormaliser
 from workbench.hmm.alignment import Transcripts, label_states
@@ -17,6 +18,7 @@ from workbench.hmm.silence import favour_silence
 from workbench.hmm.transforms import adapt
 from workbench.parallel import parallel_map
 from workbench.records.frames import Frames
+from workbench.records.grammar import Grammar
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import NULL, Lattice
 from workbench.records.lexicon import Lexicon
@@ -98,8 +100,18 @@ class Search:
     """What may be said, and how widely to look. Bigram lattices are rescored by the whole model."""
 
     lexicon: Lexicon
-    language_model: NGram
+    language_model: NGram | Grammar
     beams: Beams
+
+    @property
+    def ngram(self) -> NGram:
+        """The language model, for work that must score any string of words."""
+        if isinstance(self.language_model, Grammar):
+            raise InputError(
+                "consensus and test_lists can give words that a grammar forbids. Leave them out,"
+                " or use an n-gram language_model."
+            )
+        return self.language_model
 
     def recognise(self, acoustics: Acoustics, cepstra: Frames, *, mllr: bool = False) -> Decoded:
         """Decode a set. An adapted system first adapts to three quick guesses in turn."""
@@ -133,7 +145,7 @@ class Search:
         graph = sharing_models(graph, np.hstack([t.of_arcs(graph) for t in (model.tying, *tyings)]))
         arc_states = model.tying.of_arcs(graph)
         # A graph lets a path back off past a listed bigram, so even bigrams are rescored.
-        exact = self._whole_model if self.language_model.order > 1 else None
+        exact = self._whole_model
         limits = beams or self.beams
 
         def lattice_of(job: tuple[tuple[np.ndarray, np.ndarray], FrameScorer]) -> Lattice:
@@ -153,22 +165,27 @@ class Search:
         return parallel_map(lattice_of, zip(frames.with_activity(), scorers, strict=True))
 
     @cached_property
-    def _whole_model(self) -> Automaton:
-        return automaton(self.language_model, self.lexicon.words, self.language_model.order)
+    def _whole_model(self) -> Automaton | None:
+        model = self.language_model
+        if isinstance(model, Grammar) or model.order == 1:
+            return None
+        return automaton(model, self.lexicon.words, model.order)
 
     @cached_property
-    def _bigram_graph(self) -> Graph:
-        return GraphCompiler(self.lexicon).grammar(
-            automaton(self.language_model, self.lexicon.words, 2)
-        )
+    def _graph(self) -> Graph:
+        compiler, model = GraphCompiler(self.lexicon), self.language_model
+        if isinstance(model, NGram):
+            return compiler.grammar(automaton(model, self.lexicon.words, 2))
+        numbers = np.array([*(self.lexicon.word_numbers[word] for word in model.vocabulary), NULL])
+        return compiler.network(model.source, model.target, numbers[model.word], model.language)
 
     @cached_property
     def _monophone_graph(self) -> Graph:
-        return with_contexts(self._bigram_graph, right=False)
+        return with_contexts(self._graph, right=False)
 
     @cached_property
     def _triphone_graph(self) -> Graph:
-        return with_contexts(self._bigram_graph)
+        return with_contexts(self._graph)
 
 
 def best_guesses(lattices: Sequence[Lattice]) -> list[Hypothesis]:
