@@ -71,7 +71,9 @@ def align(
         if alignment is None
     ]
     if problems:
-        raise InputError("\n  ".join(["Some utterances were not aligned:", *problems]))
+        raise InputError(
+            "\n  ".join(["Some utterances were not aligned:", *dict.fromkeys(problems)])
+        )
     if not fitting:
         raise InputError("No utterance fits its transcript. Check that they belong to the audio.")
 

@@ -79,7 +79,7 @@ def transcribe(
         elif heard:
             (scratch / out.name).write_bytes(_text(heard, kind).encode())
     if problems:
-        raise InputError("\n  ".join(["These were not transcribed:", *problems]))
+        raise InputError("\n  ".join(["These were not transcribed:", *dict.fromkeys(problems)]))
 
 
 def _require_apart(out: Path, inputs: set[Path]) -> None:

@@ -1,7 +1,8 @@
 """What can be wrong with utterances: their audio, and words without a pronunciation."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -97,7 +98,7 @@ def advice(problems: Sequence[str]) -> list[str]:
 def measure(utterance: Utterance) -> Measured:
     """Read an utterance in full, since a sound header can hide damaged samples."""
     path = utterance.audio
-    try:
+    with naming_origin(utterance):
         if not is_feature_file(path):
             rate = audio_info(path).sample_rate
             samples = read_audio(path, rate, utterance.start, utterance.end)
@@ -106,6 +107,13 @@ def measure(utterance: Utterance) -> Measured:
             raise InputError(f"{path}: start and end apply to audio only. Cut the features first.")
         frames, dimensions = read_features(path, utterance.frame_period).shape
         return Measured(frames * FRAME_SECONDS, None, dimensions)
+
+
+@contextmanager
+def naming_origin(utterance: Utterance) -> Iterator[None]:
+    """Put the line that declared an utterance before any fault of its file."""
+    try:
+        yield
     except InputError as error:
         raise InputError(f"{utterance.origin}: {error}".removeprefix(": ")) from None
 

@@ -3,16 +3,18 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import soundfile
 
-from workbench.corpora.problems import kind_of_input, measure
+from workbench.corpora.problems import duration, kind_of_input, measure, naming_origin
 from workbench.errors import InputError
-from workbench.experiment.recordings import Recordings, narrowness
+from workbench.experiment.recordings import Loaded, Recordings, narrowness, read_samples
 from workbench.experiment.stages import uncached
+from workbench.formats.features import is_feature_file
 from workbench.parallel import one_blas_thread, parallel_map
 from workbench.progress import steps
 from workbench.records.corpus import Utterance
@@ -45,32 +47,50 @@ def in_batches(
     utterances: Sequence[Utterance],
     expected: ModelInput,
     on_problem: OnProblem,
-) -> list[Result]:
-    """A result for each usable utterance. Nothing of them reaches the cache."""
-
-    def seconds_or_problem(utterance: Utterance) -> float | str:
-        try:
-            found = measure(utterance)
-        except InputError as error:
-            return str(error)
-        if found.dimensions != expected.dimensions:
-            return (
-                f"{utterance.audio} holds {kind_of_input(found.dimensions)}, and the run was"
-                f" trained on {kind_of_input(expected.dimensions)}. Give the same kind."
-            )
-        return narrowness(expected.sample_rate, expected.mean, utterance) or found.seconds
-
-    surveyed = parallel_map(seconds_or_problem, utterances)
-    if problems := [found for found in surveyed if isinstance(found, str)]:
-        on_problem(list(dict.fromkeys(problems)))
-    seconds = {i: found for i, found in enumerate(surveyed) if not isinstance(found, str)}
+) -> dict[int, Result]:
+    """A result for each usable utterance, by its place. Nothing of them reaches the cache."""
     results: dict[int, Result] = {}
-    batches = list(_batches(utterances, seconds))
+    batches = list(_batches(utterances, parallel_map(duration, utterances)))
     with one_blas_thread(), uncached():
         for batch in steps(batches, "listening") if batches[1:] else batches:
-            speech = Recordings(tuple(utterances[i] for i in batch)).speech(expected.sample_rate)
-            results.update(zip(batch, work(speech), strict=True))
-    return [results[i] for i in seconds]
+            results |= _heard(work, {i: utterances[i] for i in batch}, expected, on_problem)
+    return results
+
+
+def _heard(
+    work: Callable[[Speech], Iterable[Result]],
+    batch: dict[int, Utterance],
+    expected: ModelInput,
+    on_problem: OnProblem,
+) -> dict[int, Result]:
+    loaded = parallel_map(partial(_loaded_or_problem, expected), batch.values())
+    if problems := [found for found in loaded if isinstance(found, str)]:
+        on_problem(list(dict.fromkeys(problems)))
+    usable = {
+        i: found for i, found in zip(batch, loaded, strict=True) if not isinstance(found, str)
+    }
+    if not usable:
+        return {}
+    speech = Recordings(tuple(usable.values())).speech(expected.sample_rate)
+    return dict(zip(usable, work(speech), strict=True))
+
+
+def _loaded_or_problem(expected: ModelInput, utterance: Utterance) -> Utterance | str:
+    try:
+        if is_feature_file(utterance.audio):
+            dimensions = measure(utterance).dimensions
+        else:
+            with naming_origin(utterance):
+                dimensions, samples = None, read_samples(expected.sample_rate, utterance)
+            utterance = Loaded(**vars(utterance), samples=samples)
+    except InputError as error:
+        return str(error)
+    if dimensions != expected.dimensions:
+        return (
+            f"{utterance.audio} holds {kind_of_input(dimensions)}, and the run was trained on"
+            f" {kind_of_input(expected.dimensions)}. Give the same kind."
+        )
+    return narrowness(expected.sample_rate, expected.mean, utterance) or utterance
 
 
 @contextmanager
@@ -96,10 +116,10 @@ def as_recording(samples: np.ndarray, sample_rate: int | None) -> Iterator[Path]
             raise InputError(str(error).replace(str(path), "The array")) from None
 
 
-def _batches(utterances: Sequence[Utterance], seconds: dict[int, float]) -> Iterator[list[int]]:
+def _batches(utterances: Sequence[Utterance], seconds: list[float]) -> Iterator[list[int]]:
     speakers: dict[str | int, list[int]] = {}
-    for i in seconds:
-        speakers.setdefault(utterances[i].speaker or i, []).append(i)
+    for i, utterance in enumerate(utterances):
+        speakers.setdefault(utterance.speaker or i, []).append(i)
     batch: list[int] = []
     held = 0.0
     for spoken in speakers.values():

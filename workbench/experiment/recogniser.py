@@ -15,15 +15,26 @@ from workbench.experiment import model_folder, store
 from workbench.experiment.batches import ModelInput, OnProblem, as_recording, in_batches, refuse
 from workbench.experiment.encoded import EncoderFrontEnd
 from workbench.experiment.first_pass import Alternatives, FirstPass, TrainedFirstPass
+from workbench.experiment.long_recordings import (
+    LONGEST_ALIGNED,
+    LONGEST_RECOGNISED,
+    in_pieces,
+    joined_alignment,
+    joined_decision,
+    pieces_of,
+    with_transcript,
+)
 from workbench.experiment.second_pass import SecondPass
 from workbench.formats.lexicon import read_lexicon
 from workbench.hmm.alignment import Transcripts
+from workbench.hmm.first_pass import Search
 from workbench.hmm.fit import Alignment
 from workbench.records.corpus import Utterance, Words
 from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.records.lexicon import Lexicon
 from workbench.records.speech import Speech
-from workbench.search.decoder import Weights
+from workbench.search.decoder import Beams, Weights
+from workbench.search.language import estimate
 from workbench.segmental.decision import Decision, Rule
 
 _IMPORTED = (
@@ -147,7 +158,7 @@ class Recogniser:
         rescore : bool
             With False, stop after the first pass.
         on_problem : callable
-            Hears of unusable files first, as a list of messages. They are left out if it returns.
+            Hears of unusable files, as lists of messages. They are left out if it returns.
 
         Returns
         -------
@@ -166,7 +177,15 @@ class Recogniser:
         if one_speaker:
             utterances = [replace(utterance, speaker="speaker") for utterance in utterances]
         wanted = self if rescore else replace(self, second_pass=None)
-        return in_batches(wanted.recognise, utterances, expected, on_problem)
+        wholes = [(u, pieces_of(u, expected, LONGEST_RECOGNISED)) for u in utterances]
+        return [
+            Transcription(
+                whole,
+                joined_decision(whole, [(piece, first) for piece, (first, _) in parts]),
+                joined_decision(whole, [(piece, last) for piece, (_, last) in parts]),
+            )
+            for whole, parts in in_pieces(wanted._decisions, wholes, expected, on_problem)
+        ]
 
     def align(
         self,
@@ -203,15 +222,16 @@ class Recogniser:
         if problems := missing_words(utterances, spelt, source):
             on_problem(problems)
 
-        def align(batch: Speech) -> Iterable[tuple]:
+        def align(batch: Speech) -> list[Alignment | None]:
             transcripts = Transcripts(spelt, [utterance.words for utterance in batch.utterances])
             features = first_pass.acoustics.features(self._with_encoder(batch))
-            alignments = first_pass.acoustics.align(features, transcripts)
-            return zip(batch.utterances, alignments, strict=True)
+            return first_pass.acoustics.align(features, transcripts)
 
         utterances = list(with_frame_period(utterances, self.frame_period))
         usable = [u for u in utterances if all(word in spelt.pronunciations for word in u.words)]
-        return in_batches(align, usable, self._expected_input(), on_problem)
+        wholes = [(u, self._pieces_to_align(u, spelt)) for u in usable]
+        found = in_pieces(align, wholes, self._expected_input(), on_problem)
+        return [(whole, joined_alignment(whole, parts)) for whole, parts in found]
 
     def with_consensus(self) -> "Recogniser":
         """The same, reporting the words with the fewest expected errors and their confidences."""
@@ -238,6 +258,25 @@ class Recogniser:
     def load(cls, run: Path | str) -> "Recogniser":
         """Open a run folder, or its ``model`` folder. No code is run from it."""
         return model_folder.read(Path(run).expanduser(), cls)
+
+    def _decisions(self, speech: Speech) -> list[tuple[Decision, Decision]]:
+        return [(heard.first_pass, heard.hybrid) for heard in self.recognise(speech)]
+
+    def _pieces_to_align(self, whole: Utterance, lexicon: Lexicon) -> list[Utterance]:
+        """A long recording is first recognised with a bigram of its own transcript."""
+        expected, trained = self._expected_input(), self._trained_first_pass()
+        if len(pieces := pieces_of(whole, expected, LONGEST_ALIGNED)) == 1:
+            return [whole]
+        bigram = estimate([whole.words], sorted(set(whole.words)), 2)
+        search = Search(lexicon, bigram, Beams(trained.search.beams.search, 0.0))
+        first_pass = TrainedFirstPass(search, trained.acoustics)
+        guide = replace(self, first_pass=first_pass, rule=Rule(1, {}, False), second_pass=None)
+        # Any fault is reported when the pieces are aligned.
+        heard = in_batches(
+            guide._decisions, pieces if whole.words else [], expected, lambda _: None
+        )
+        words = [heard[i][0].words if i in heard else () for i in range(len(pieces))]
+        return with_transcript(whole, list(zip(pieces, words, strict=True)))
 
     def _trained_first_pass(self) -> TrainedFirstPass:
         if not isinstance(self.first_pass, TrainedFirstPass):

@@ -62,7 +62,16 @@ class Recordings:
         return results
 
 
+@dataclass(frozen=True, kw_only=True)
+class Loaded(Utterance):
+    """An utterance whose audio is decoded already, at the rate of all that will ask for it."""
+
+    samples: np.ndarray = field(compare=False)
+
+
 def read_samples(sample_rate: int, utterance: Utterance) -> np.ndarray:
+    if isinstance(utterance, Loaded):
+        return utterance.samples
     if is_feature_file(utterance.audio):
         raise InputError(f"{utterance.audio} holds features, so it has no audio to read.")
     return read_audio(utterance.audio, sample_rate, utterance.start, utterance.end)

@@ -123,7 +123,7 @@ def _sample_range(
     if end - start > MAX_SECONDS:
         raise InputError(
             f"{path}: {end - start:.0f} s is over the limit of {MAX_SECONDS} s an utterance. "
-            "Cut it up with a manifest's start and end columns."
+            "Cut it up with a manifest's start and end columns, or with a TextGrid."
         )
     return round(start * rate), min(round(end * rate), recording.length)
 
