@@ -22,7 +22,10 @@ def describe(name: str) -> tuple[str, int]:
     """The digest of an encoder's weights, and its number of layers."""
     folder = _folder(name)
     config = _config(folder)
-    return _weights(folder), config.get("encoder_layers") or config["num_hidden_layers"]
+    depth = config.get("encoder_layers") or config.get("num_hidden_layers")
+    if not isinstance(depth, int):
+        raise InputError(f"{folder / 'config.json'} gives no number of layers. Copy it again.")
+    return _weights(folder), depth
 
 
 def network(name: str, weights: str) -> EncoderNetwork:

@@ -10,11 +10,16 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.experiment import model_records, store
+from workbench.experiment.encoded import Encoder
+from workbench.experiment.recordings import FRONT_ENDS
 from workbench.formats.nbest import MAX_N_BEST
 from workbench.formats.version import FORMAT_VERSION, require_version
+from workbench.frontend.encoder import Reduction
 from workbench.frontend.normalise import Background
+from workbench.hmm.first_pass import Acoustics
 from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel
+from workbench.records.speech import ENCODER
 from workbench.search.decoder import STATES, Beams
 from workbench.segmental.decision import Rule
 from workbench.segmental.frame_scores import FrameScores
@@ -94,6 +99,12 @@ def _is_sound(part: Any, phones: int) -> bool:
             models, _, classes = moves.shape
             shapes = (models, classes + 1, classes), (models, len(part.words) + 2, classes)
             return (moves.shape, part.emissions.shape) == shapes
+        case Acoustics():
+            return part.front_end in (*FRONT_ENDS, ENCODER)
+        case Encoder():
+            return min(part.layers) >= 0
+        case Reduction():
+            return len(part.mean) == len(part.matrix)
         case Background():
             return bool((part.deviation >= 0).all())
         case Pool():
