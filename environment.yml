@@ -14,6 +14,7 @@ dependencies:
   - jinja2>=3.1
   - joblib>=1.5
   - jupyterlab>=4.2
+  - lark>=1.1.9
   - matplotlib-base>=3.9
   - num2words>=0.5.13
   - numba>=0.61
