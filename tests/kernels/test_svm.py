@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 from sklearn.datasets import make_classification, make_moons
+from sklearn.metrics.pairwise import polynomial_kernel
 from sklearn.svm import SVC
 
 from workbench.errors import InputError
@@ -119,3 +120,13 @@ def test_a_large_table_never_asks_for_its_whole_gram_matrix(monkeypatch):
 def test_a_bad_penalty_is_refused(penalty):
     with pytest.raises(InputError, match="penalty"):
         train_svms(np.eye(2), [0, 1], [0], gamma=1, penalty=penalty)
+
+
+@pytest.mark.parametrize(("count", "degree"), [(300, 1), (300, 4), (2500, 3)])
+def test_the_polynomial_kernel_gives_libsvms_distances(count, degree):
+    rows, labels = table(count)
+    gram = polynomial_kernel(rows, degree=degree, gamma=0.1, coef0=1)
+    gram /= np.sqrt(np.outer(gram.diagonal(), gram.diagonal()))
+    found = train_svms(rows, labels, [0, 1, 2], gamma=0.1, penalty=10, degree=degree)
+    peer = SVC(kernel="precomputed", C=10, tol=1e-5).fit(gram, labels == 1)
+    np.testing.assert_allclose(found.distances(rows)[:, 1], peer.decision_function(gram), atol=0.02)

@@ -215,3 +215,10 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
     client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", 0))
     with pytest.raises(ConnectionError, match="gave up"), spread_over(address):
         parallel_map(os._exit, [1, 1])
+
+
+def test_a_point_with_the_reference_added_is_labelled_and_never_wins(sweep_file, evaluated):
+    rows = evaluated(sweep_file("add_reference: [true, false]", "n_best: 1")).set_index("system")
+    assert rows["best"].tolist() == (~rows["diagnostic"]).tolist() == [False] * 4 + [True] * 4
+    assert rows.loc["hmm", "errors"].nunique() == 1
+    assert rows.loc["oracle", "errors"].tolist() == [0, rows.loc["hmm", "errors"].iloc[0]]

@@ -38,6 +38,8 @@ class MachineSettings(NamedTuple):
     classifier: str | PlugIn
     gamma: float | str
     penalty: float
+    degree: int = 0
+    """Of a polynomial kernel, or 0 for the RBF."""
 
 
 @stage("scaling")
@@ -139,8 +141,10 @@ class Examples:
             return OwnClassifiers.fit(machine.classifier.value, *table, subsets)
         gamma = self.gamma(machine.gamma)
         if machine.classifier == "rvm":
-            return train_rvms(*table, gamma=gamma, subsets=subsets)
-        return train_svms(*table, gamma=gamma, penalty=machine.penalty, subsets=subsets)
+            return train_rvms(*table, gamma=gamma, subsets=subsets, degree=machine.degree)
+        return train_svms(
+            *table, gamma=gamma, penalty=machine.penalty, subsets=subsets, degree=machine.degree
+        )
 
 
 train_classifiers = stage("classifiers")(Examples.train)

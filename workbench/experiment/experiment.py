@@ -83,6 +83,8 @@ class Experiment:
     def decisions(self, system: str, split: str = "test") -> list[Decision]:
         """What a system makes of each of ``utterances(split)``: words, times and confidences."""
         speech = self.first_pass.speech(split)
+        if self.parameters.add_reference and system != "hmm":
+            return self._decisions_with_references(system, split)
         if system == "oracle":
             return self.second_pass.oracle(split)
         if self.parameters.tune_on_test:
@@ -203,6 +205,16 @@ class Experiment:
         defaults = Parameters()
         changed = [f"{n}={v!r}" for n, v in self.parameters if v != getattr(defaults, n)]
         return f"Experiment({', '.join(changed)})"
+
+    def _decisions_with_references(self, system: str, split: str) -> list[Decision]:
+        """The weights are those tuned without them."""
+        lists, longest = self.first_pass.with_references(split), self.parameters.n_best + 1
+        if system == "oracle":
+            n_best = lists.n_best(self.first_pass.weights(), longest, self.first_pass.same_words)
+            return n_best.oracle(self.data.held_out(split).references)
+        recogniser = self.recogniser(system, split)
+        recogniser = replace(recogniser, rule=replace(recogniser.rule, n_best=longest))
+        return [heard.hybrid for heard in recogniser.decide(lists)]
 
     def _decisions_tuned_on_others(self, system: str) -> list[Decision]:
         recogniser, alternatives = self.recogniser(system), self.first_pass.alternatives("test")

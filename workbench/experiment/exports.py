@@ -153,6 +153,10 @@ def _write_lists(folds: Sequence["Experiment"], split: str, folder: Path) -> Non
 
     if split == "train":
         raise InputError("The training set has no N-best lists. Use --split dev or test.")
+    if folds[0].parameters.add_reference:
+        raise InputError(
+            "Lists are exported as the first pass made them. Run without add_reference."
+        )
     tables, weights = [], []
     for number, fold in enumerate(folds, start=1):
         lists, scores = fold.first_pass.n_best(split).lists(), fold.second_pass.list_scores(split)

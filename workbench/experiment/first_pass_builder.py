@@ -9,6 +9,7 @@ from workbench.discriminative.training import Training
 from workbench.errors import InputError
 from workbench.experiment import acoustic, discriminative
 from workbench.experiment.acoustic import GmmSettings, MlpSettings, TrainedAcoustics
+from workbench.experiment.added_reference import with_references
 from workbench.experiment.data import Data, Inputs
 from workbench.experiment.discriminative import LatticeSettings, MceSettings, StartingPoint
 from workbench.experiment.encoded import Encoder, EncoderFrontEnd
@@ -130,7 +131,7 @@ class FirstPassBuilder:
         beams = Beams(*(auto if given == "auto" else given for given, auto in pairs))
         model = self.data.language_model(settings.language_model, settings.lm_order, refit=refit)
         search = search_of(self.data.lexicon, model, beams)
-        if settings.consensus or self.is_imported:
+        if settings.consensus or settings.add_reference or self.is_imported:
             _ = search.ngram  # refuses a grammar before any training
         return search
 
@@ -271,6 +272,11 @@ class FirstPassBuilder:
         """Each utterance's distinct word strings, best first."""
         alternatives = self.alternatives(split)
         return alternatives.n_best(self.weights(), self.parameters.n_best, self.same_words)
+
+    def with_references(self, split: str) -> Alternatives:
+        """The lists of ``n_best(split)``, each with its transcript."""
+        held_out = self.data.held_out(split)
+        return with_references(self.n_best(split), self._trained_first_pass(split), held_out)
 
     def list_errors(self, split: str) -> np.ndarray:
         """The word errors of every hypothesis of ``n_best(split)``, end to end."""

@@ -20,6 +20,7 @@ from workbench.hmm.first_pass import Acoustics
 from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel
 from workbench.records.speech import ENCODER
+from workbench.kernels.expansion import KernelExpansion
 from workbench.search.decoder import STATES, Beams
 from workbench.segmental.decision import Rule
 from workbench.segmental.frame_scores import FrameScores
@@ -105,6 +106,8 @@ def _is_sound(part: Any, phones: int) -> bool:
             return min(part.layers) >= 0
         case Reduction():
             return len(part.mean) == len(part.matrix)
+        case KernelExpansion():
+            return part.degree in range(11)
         case Background():
             return bool((part.deviation >= 0).all())
         case Pool():

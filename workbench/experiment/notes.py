@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from workbench.experiment import added_reference
 from workbench.experiment.first_pass_builder import FirstPassBuilder
 from workbench.experiment.second_pass_builder import SecondPassBuilder
 from workbench.segmental.pool import FEWEST_HELD_OUT
@@ -20,6 +21,8 @@ def notes_on(folds: Sequence[SecondPassBuilder]) -> list[str]:
 
 def _on_protocol(folds: Sequence[FirstPassBuilder]) -> Iterator[str]:
     first, settings = folds[0], folds[0].parameters
+    if settings.add_reference:
+        yield added_reference.NOTE
     yield from first.data.corpus.notes
     yield from (note for fold in folds for note in fold.data.splits.notes)
     if settings.folds:

@@ -178,8 +178,12 @@ class Parameters(CriterionSettings):
     classifier: Annotated[Any, *file_or("classifier")] = setting(
         "svm", "The kind of classifier trained for each phone, or your own from scikit-learn."
     )
+    kernel: Annotated[Literal["rbf", "polynomial"], ANY_CASE] = setting(
+        "rbf", "polynomial is (gamma x.v + 1) ** degree, normalised to 1 where x is v."
+    )
+    degree: Annotated[int, *number(int, 1, 10)] = setting(3, "Of the polynomial kernel.")
     gamma: Annotated[float | Auto, *number(float, 1e-9, 1e6, Span(1e-4, 10, True), auto=True)] = (
-        setting("auto", "The RBF kernel's sharpness. auto is 1 / the features' total variance.")
+        setting("auto", "The kernel's sharpness. auto is 1 / the features' total variance.")
     )
     penalty: Annotated[float, *number(float, 1e-6, 1e6, Span(0.1, 1000, True))] = setting(
         10.0, "The SVM's cost C for an example inside the margin."
@@ -196,6 +200,9 @@ class Parameters(CriterionSettings):
     )
     segmentation: Annotated[Literal["hypothesis", "first_pass"], ANY_CASE] = setting(
         "hypothesis", "Score each hypothesis on its own phone times, or on the best path's."
+    )
+    add_reference: bool = setting(
+        False, "A diagnostic: put each transcript into its list before the second pass chooses."
     )
     acoustic_scale: Annotated[float | Auto, *number(float, 0, 100, Span(0, 0.3), auto=True)] = (
         setting("auto", "The hybrid's weight on the HMM's score. auto tunes a weight on dev.")
@@ -236,6 +243,15 @@ class Parameters(CriterionSettings):
             "second_branch must differ from front_end": self.second_branch == self.front_end,
             "test_lists replaces the first pass, so leave out front_end, second_branch and mllr": (
                 imported and (self.front_end != "mfcc" or self.second_branch != "none" or self.mllr)
+            ),
+            "add_reference needs rescoring=list, and no test_lists, second_branch or mllr": (
+                self.add_reference
+                and (
+                    self.rescoring == "lattice"
+                    or imported
+                    or self.mllr
+                    or self.second_branch != "none"
+                )
             ),
             "mlp_start=labels needs alignments": self.mlp_start == "labels" and not labelled,
             "test_lists needs alignments, the training set's phone times": imported
@@ -280,7 +296,7 @@ class Parameters(CriterionSettings):
     def may_need_lists(self) -> bool:
         """Whether ``rescoring=auto`` must keep to lists, however long the utterances are."""
         given = self.scorers or self.test_lists != "none" or self.segmentation == "first_pass"
-        return bool(given) or self.word_class_weight not in (0, "auto")
+        return bool(given) or self.add_reference or self.word_class_weight not in (0, "auto")
 
     def is_weighted(self, scorer: str, *, lists: bool = True) -> bool:
         """Whether one of the package's scorers is in use."""

@@ -134,7 +134,10 @@ class SecondPassBuilder:
         settings, kind = self.parameters, self.parameters.classifier
         if kind not in ("svm", "rvm"):
             return MachineSettings(self._plug_in("classifier", kind), "auto", 0)
-        return MachineSettings(kind, settings.gamma, settings.penalty if kind == "svm" else 0)
+        degree = settings.degree if settings.kernel == "polynomial" else 0
+        return MachineSettings(
+            kind, settings.gamma, settings.penalty if kind == "svm" else 0, degree
+        )
 
     def classifiers(self, *, refit: bool = False) -> Classifiers:
         examples = self.examples(refit=refit)

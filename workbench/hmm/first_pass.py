@@ -108,8 +108,8 @@ class Search:
         """The language model, for work that must score any string of words."""
         if isinstance(self.language_model, Grammar):
             raise InputError(
-                "consensus and test_lists can give words that a grammar forbids. Leave them out,"
-                " or use an n-gram language_model."
+                "consensus, test_lists and add_reference can give words that a grammar forbids."
+                " Leave them out, or use an n-gram language_model."
             )
         return self.language_model
 

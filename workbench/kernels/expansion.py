@@ -27,15 +27,20 @@ class KernelExpansion:
     weights: np.ndarray  # (vectors, classes), zero where a class does not use a vector
     biases: np.ndarray  # (classes,)
     gamma: float
+    degree: int = 0  # of a polynomial kernel, or 0 for the RBF
 
     @classmethod
-    def of(cls, machines: Sequence[Machine], rows: np.ndarray, gamma: float) -> Self:
+    def of(
+        cls, machines: Sequence[Machine], rows: np.ndarray, gamma: float, degree: int = 0
+    ) -> Self:
         """Join machines trained on one table, keeping a row once however many of them use it."""
         used, places = distinct_rows([machine.support for machine in machines], len(rows))
         weights = np.zeros((len(used), len(machines)), np.float32)
         for column, machine in enumerate(machines):
             weights[places[machine.support], column] = machine.weights
-        return cls(rows[used], weights, np.array([machine.bias for machine in machines]), gamma)
+        return cls(
+            rows[used], weights, np.array([machine.bias for machine in machines]), gamma, degree
+        )
 
     @property
     def n_vectors(self) -> np.ndarray:
@@ -52,7 +57,7 @@ class KernelExpansion:
             )
         if not np.isfinite(rows).all():
             raise InputError("the rows to be classified hold a value that is not a finite number")
-        kernel = Kernel(self.vectors, self.gamma)
+        kernel = Kernel(self.vectors, self.gamma, self.degree)
         parts = [rows[block] for block in blocks(len(rows))] or [rows]
         sums = parallel_map(lambda part: kernel.times(part, self.weights), parts)
         return np.concatenate(sums) + self.biases

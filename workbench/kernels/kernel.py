@@ -1,4 +1,4 @@
-"""The radial basis function kernel, ``exp(-gamma |row - vector|²)``, as matrix products."""
+"""The radial basis function (RBF) and polynomial kernels, as matrix products."""
 
 import threading
 
@@ -22,12 +22,19 @@ _BLOCK = 512  # a square block of this side stays in the processor's cache
 class Kernel:
     """The kernel against a fixed set of vectors.
 
-    The exponent is one product, ``[x, -gamma |x|², 1] . [2 gamma v, 1, -gamma |v|²]``. Its
-    terms cancel, so they are measured from the vectors' mean to keep them small.
+    With ``degree`` 0 it is the RBF, ``exp(-gamma |x - v|²)``. The exponent is one product,
+    ``[x, -gamma |x|², 1] . [2 gamma v, 1, -gamma |v|²]``. Its terms cancel, so they are measured
+    from the vectors' mean to keep them small.
+
+    Otherwise it is ``(gamma x . v + 1) ** degree``, normalised so that a row's kernel with itself
+    is 1, as the RBF's is. The solver counts on that, and no degree can overflow.
     """
 
-    def __init__(self, vectors: np.ndarray, gamma: float) -> None:
-        self._gamma = gamma
+    def __init__(self, vectors: np.ndarray, gamma: float, degree: int = 0) -> None:
+        self._gamma, self._degree = gamma, degree
+        if degree:
+            self._factors = self._row_factors(vectors)
+            return
         self._centre = vectors.sum(axis=0) / max(len(vectors), 1)
         centred = vectors - self._centre
         self._precision = _precision(centred, gamma) if centred.size > _SMALL else np.float64
@@ -39,7 +46,7 @@ class Kernel:
         if out is None:
             out = np.empty((len(rows), len(self._factors)), np.float32)
         np.matmul(self._row_factors(rows), self._factors.T, out=out)
-        _exponentiate(out.reshape(-1))
+        _from_products(out.reshape(-1), self._degree)
         return out
 
     def times(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -48,15 +55,18 @@ class Kernel:
         totals = np.empty((len(rows), weights.shape[1]))
         for block in blocks(len(rows)):
             factors = self._row_factors(rows[block])
-            exponents = np.empty((min(_BLOCK, len(weights)), len(factors)), np.float32)
+            products = np.empty((min(_BLOCK, len(weights)), len(factors)), np.float32)
             sums = np.zeros((weights.shape[1], len(factors)))
             for part in blocks(len(weights)):
-                np.matmul(self._factors[part], factors.T, out=exponents[: len(weights[part])])
-                _accumulate(exponents, weights[part], sums)
+                np.matmul(self._factors[part], factors.T, out=products[: len(weights[part])])
+                _accumulate(products, weights[part], sums, self._degree)
             totals[block] = sums.T
         return totals
 
     def _row_factors(self, rows: np.ndarray) -> np.ndarray:
+        if self._degree:
+            factors = np.column_stack([np.sqrt(self._gamma) * rows, np.ones(len(rows))])
+            return (factors / np.sqrt(_squared_norms(factors))[:, None]).astype(np.float32)
         return self._with_norms(rows - self._centre, norm_column=-2)
 
     def _with_norms(self, centred: np.ndarray, norm_column: int) -> np.ndarray:
@@ -100,17 +110,23 @@ def _squared_norms(rows: np.ndarray) -> np.ndarray:
 
 
 @jit
-def _exponentiate(values: np.ndarray) -> None:
-    for k in range(len(values)):
-        values[k] = fast_exp(values[k])
+def _from_products(values: np.ndarray, degree: int) -> None:
+    if degree:
+        bases = values.copy()
+        for _ in range(degree - 1):
+            for k in range(len(values)):
+                values[k] *= bases[k]
+    else:
+        for k in range(len(values)):
+            values[k] = fast_exp(values[k])
 
 
 @jit
-def _accumulate(exponents: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
-    """``sums += weights.T @ exp(exponents)``. Few classes use any one vector, so zeros are many."""
+def _accumulate(products: np.ndarray, weights: np.ndarray, sums: np.ndarray, degree: int) -> None:
+    """``sums += weights.T @ kernel``. Few classes use any one vector, so zeros are many."""
     for vector in range(len(weights)):
-        values = exponents[vector]
-        _exponentiate(values)
+        values = products[vector]
+        _from_products(values, degree)
         for column in range(len(sums)):
             weight = weights[vector, column]
             if weight != 0:

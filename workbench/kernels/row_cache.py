@@ -11,8 +11,8 @@ _BATCH = 96  # enough rows for a matrix product to run at full speed
 class RowCache:
     """``values[slots[k]]`` is the kernel between row ``k`` and all rows, unless the slot is -1."""
 
-    def __init__(self, rows: np.ndarray, gamma: float) -> None:
-        self._rows, self._kernel = rows, Kernel(rows, gamma)
+    def __init__(self, rows: np.ndarray, gamma: float, degree: int = 0) -> None:
+        self._rows, self._kernel = rows, Kernel(rows, gamma, degree)
         room = max(CACHE_ENTRIES // len(rows), 8)
         self._batch, self._next = min(_BATCH, room // 8), 0
         self.values = np.empty((min(len(rows), room), len(rows)), np.float32)

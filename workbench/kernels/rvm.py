@@ -32,6 +32,7 @@ def train_rvms(
     *,
     gamma: float,
     subsets: Subsets | None = None,
+    degree: int = 0,
 ) -> KernelExpansion:
     """Train a relevance vector machine for each class against the rest.
 
@@ -49,6 +50,8 @@ def train_rvms(
         In the kernel ``exp(-gamma |x - v|²)``.
     subsets : mapping of class to ndarray of int, optional
         The row numbers that a class's machine trains on. By default, all.
+    degree : int
+        Above 0, the kernel is ``(gamma x . v + 1) ** degree``, normalised to 1 where x is v.
 
     Returns
     -------
@@ -60,8 +63,10 @@ def train_rvms(
     learners = [_Learner(task) for task in split_tasks(rows, labels, classes, subsets)]
     for number in range(max((learner.rounds_left for learner in learners), default=0)):
         report(f"Training RVMs, round {number + 1}", 0)
-        learners = parallel_map(lambda learner: learner.improved(rows, gamma, ceiling), learners)
-    return KernelExpansion.of([learner.machine() for learner in learners], rows, gamma)
+        learners = parallel_map(
+            lambda learner: learner.improved(rows, gamma, degree, ceiling), learners
+        )
+    return KernelExpansion.of([learner.machine() for learner in learners], rows, gamma, degree)
 
 
 def variance_ceiling(rows: np.ndarray, gamma: float) -> float:
@@ -85,7 +90,7 @@ class _Learner:
     def machine(self) -> Machine:
         return Machine(self.members[self.model.active], self.model.weights, self.model.bias)
 
-    def improved(self, rows: np.ndarray, gamma: float, ceiling: float) -> Self:
+    def improved(self, rows: np.ndarray, gamma: float, degree: int, ceiling: float) -> Self:
         if not self.rounds_left:
             return self
         self.rounds_left -= 1
@@ -93,18 +98,20 @@ class _Learner:
             examples = candidates = np.arange(len(self.members))
             counts = np.ones(len(examples))
         else:
-            examples, counts, candidates = self._working_set(rows, gamma)
+            examples, counts, candidates = self._working_set(rows, gamma, degree)
         start = self.model._replace(active=np.searchsorted(candidates, self.model.active))
         targets = self.in_class[examples].astype(float)
         with cache_slots:
-            basis = Kernel(rows[self.members[examples]], gamma)(rows[self.members[candidates]])
+            basis = Kernel(rows[self.members[examples]], gamma, degree)(
+                rows[self.members[candidates]]
+            )
             model = maximise_evidence(basis, targets, counts, start, ceiling)
         self.model = model._replace(active=candidates[model.active])
         return self
 
-    def _working_set(self, rows: np.ndarray, gamma: float) -> tuple[np.ndarray, ...]:
+    def _working_set(self, rows: np.ndarray, gamma: float, degree: int) -> tuple[np.ndarray, ...]:
         """The examples, how many rows each stands for, and the candidate vectors."""
-        machine = KernelExpansion.of([self.machine()], rows, gamma)
+        machine = KernelExpansion.of([self.machine()], rows, gamma, degree)
         logits = machine.distances(rows[self.members])[:, 0]
         errors = logistic(np.where(self.in_class, -logits, logits))
         draws = 1 - np.random.default_rng(self.rounds_left).random((2, len(errors)))

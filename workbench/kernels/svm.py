@@ -34,6 +34,7 @@ def train_svms(
     gamma: float,
     penalty: float,
     subsets: Subsets | None = None,
+    degree: int = 0,
 ) -> KernelExpansion:
     """Train a support vector machine for each class against the rest.
 
@@ -52,6 +53,8 @@ def train_svms(
         The cost of a margin violation: libsvm's C.
     subsets : mapping of class to ndarray of int, optional
         The row numbers that a class's machine trains on. By default, all.
+    degree : int
+        Above 0, the kernel is ``(gamma x . v + 1) ** degree``, normalised to 1 where x is v.
 
     Returns
     -------
@@ -65,27 +68,27 @@ def train_svms(
     duals = [_Dual(task, float(penalty)) for task in tasks]
     if 0 < len(rows) <= _MOST_SHARED and len(duals) > 2 and not subsets:
         report("Training SVMs", 0)
-        cache = RowCache(rows, gamma)
+        cache = RowCache(rows, gamma, degree)
         cache.fill()
         parallel_map(lambda dual: dual.solve_whole(cache), duals, local=True)
     else:
-        _solve_in_rounds(duals, rows, gamma)
-    return KernelExpansion.of([dual.machine() for dual in duals], rows, gamma)
+        _solve_in_rounds(duals, rows, gamma, degree)
+    return KernelExpansion.of([dual.machine() for dual in duals], rows, gamma, degree)
 
 
-def _solve_in_rounds(duals: list["_Dual"], rows: np.ndarray, gamma: float) -> None:
+def _solve_in_rounds(duals: list["_Dual"], rows: np.ndarray, gamma: float, degree: int) -> None:
     unsolved = [column for column, dual in enumerate(duals) if not dual.is_solved()]
     while unsolved:
         report(f"Training SVMs, round {duals[unsolved[0]].rounds + 1}", 0)
         unsolved.sort(key=lambda column: -np.count_nonzero(duals[column].weights))  # longest first
         improved = parallel_map(
-            lambda dual: dual.improved(rows, gamma), [duals[c] for c in unsolved]
+            lambda dual: dual.improved(rows, gamma, degree), [duals[c] for c in unsolved]
         )
         for column, dual in zip(unsolved, improved, strict=True):
             duals[column] = dual  # from a cluster, it comes back as a copy
         if unchecked := [dual for dual in improved if len(dual.doubtful)]:
             report(f"Checking SVMs, round {unchecked[0].rounds}", 0)
-            _check(unchecked, rows, gamma)
+            _check(unchecked, rows, gamma, degree)
         unsolved = [column for column in unsolved if not duals[column].is_solved()]
 
 
@@ -116,7 +119,7 @@ class _Dual:
         if not self.is_solved():
             self.bias = smo.solve(cache, self.bounds, self.weights, self.residuals)
 
-    def improved(self, rows: np.ndarray, gamma: float) -> Self:
+    def improved(self, rows: np.ndarray, gamma: float, degree: int) -> Self:
         """Solve on new candidates, and note which other rows may now be inside the margin."""
         chosen = self.candidates = self._likeliest() if self.rounds else self._sample()
         self.is_rough = not self.rounds and len(chosen) < len(self.signs)
@@ -124,7 +127,9 @@ class _Dual:
         tolerance = _ROUGH if self.is_rough else smo.TOLERANCE
         with cache_slots:
             vectors, bounds = rows[self.members[chosen]], self.bounds[chosen]
-            self.bias = smo.solve(RowCache(vectors, gamma), bounds, weights, residuals, tolerance)
+            self.bias = smo.solve(
+                RowCache(vectors, gamma, degree), bounds, weights, residuals, tolerance
+            )
         # Rows have unit length in the kernel's space, so no kernel sum has moved by more than the
         # machine's normal has there (Cauchy-Schwarz).
         squared = (weights - self.weights[chosen]) @ (self.residuals[chosen] - residuals)
@@ -168,7 +173,7 @@ class _Dual:
         return self.signs * (self.residuals - self.bias)
 
 
-def _check(duals: list[_Dual], rows: np.ndarray, gamma: float) -> None:
+def _check(duals: list[_Dual], rows: np.ndarray, gamma: float, degree: int) -> None:
     """Compute the doubtful rows' distances, for all machines at once if that is less work."""
     machines = [dual.machine() for dual in duals]
     wanted = [dual.members[dual.doubtful] for dual in duals]
@@ -177,11 +182,11 @@ def _check(duals: list[_Dual], rows: np.ndarray, gamma: float) -> None:
     apart = sum(len(m.support) * len(d.doubtful) for m, d in zip(machines, duals, strict=True))
 
     def alone(number: int) -> np.ndarray:
-        expansion = KernelExpansion.of([machines[number]], rows, gamma)
+        expansion = KernelExpansion.of([machines[number]], rows, gamma, degree)
         return expansion.distances(rows[wanted[number]])[:, 0]
 
     if len(vectors) * len(asked) <= apart:
-        table = KernelExpansion.of(machines, rows, gamma).distances(rows[asked])
+        table = KernelExpansion.of(machines, rows, gamma, degree).distances(rows[asked])
         distances = [table[places[doubtful], column] for column, doubtful in enumerate(wanted)]
     else:
         distances = parallel_map(alone, range(len(duals)))

@@ -53,10 +53,11 @@ class SweepTable:
         """The hybrid at each point, best first, as text."""
         rows = self.through_best(*self.varied).query("system == 'hybrid'")
         rows = rows.sort_values(["best", "wer"], ascending=[False, True])
+        names = self.varied
+        if "diagnostic" in rows:
+            rows, names = rows.sort_values("diagnostic", kind="stable"), [*names, "diagnostic"]
         cells = _seed_cells if self.over_seeds else _point_cells
-        return [
-            {name: row[name] for name in self.varied} | cells(row) for _, row in rows.iterrows()
-        ]
+        return [{name: str(row[name]) for name in names} | cells(row) for _, row in rows.iterrows()]
 
     def failures(self) -> list[dict[str, str]]:
         names = [*self.varied, *["seed"] * self.over_seeds, "failure"]
@@ -75,7 +76,12 @@ class SweepTable:
         """The settings that ``through_best`` holds fixed, for a title."""
         fixed = [f"{name}={_short(self.best[name])}" for name in self.varied if name not in free]
         at = f", at {', '.join(fixed)}" if fixed else ""
+        at += ", a diagnostic with add_reference" * self.is_diagnostic(*free)
         return at + ", mean over seeds" * self.over_seeds
+
+    def is_diagnostic(self, *free: str) -> bool:
+        """Whether the truth was in the lists at any of the points of ``through_best``."""
+        return "diagnostic" in self.rows and bool(self.through_best(*free)["diagnostic"].any())
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         return combinations(self.varied, 2)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from workbench.experiment.added_reference import NOTE
 from workbench.experiment.settings_file import read_mapping, setting_text
 from workbench.runs.point_counts import Counted, read_point
 from workbench.runs.results import (
@@ -53,6 +54,8 @@ def compare_runs(runs: Sequence[Path]) -> str:
             others = ", ".join(unpaired)
             missing = "difference" if split == "dev" else "paired test"
             parts.append(f"No {missing} for {others}: the {split} utterances are not {first}'s.")
+    pairs = zip(labels, settings, strict=True)
+    parts += [f"{label}: {NOTE}" for label, values in pairs if values.get("add_reference")]
     return "\n\n".join(parts)
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed, parallel_config
 
 from workbench.errors import InputError
-from workbench.experiment import store
+from workbench.experiment import added_reference, store
 from workbench.experiment.data import SPLITS
 from workbench.experiment.experiment import Experiment
 from workbench.experiment.keys import digest
@@ -54,6 +54,10 @@ class Point:
     def judged_on(self) -> str:
         """Under cross-validation, the test set is the pooled held-out folds."""
         return "test" if Parameters.of(self.settings).folds else "dev"
+
+    @property
+    def is_diagnostic(self) -> bool:
+        return Parameters.of(self.settings).add_reference
 
     @property
     def run_folder(self) -> Path:
@@ -132,6 +136,7 @@ class Sweep:
 
         The lowest mean of the hybrid's WER leads, and of equals the first in the grid. A choice
         that failed at some seed follows the others, since its mean may lack its worst.
+        Diagnostics come last.
         """
         choices: dict[str, list[Point]] = {}
         for point in self.points:
@@ -141,7 +146,11 @@ class Sweep:
             raise InputError(f"Every point failed. {self.records[self.points[0]]['failure']}")
         return sorted(
             choices.values(),
-            key=lambda points: (-len(points), spread(list(map(self._hybrid, points)))["wer_mean"]),
+            key=lambda points: (
+                points[0].is_diagnostic,
+                -len(points),
+                spread(list(map(self._hybrid, points)))["wer_mean"],
+            ),
         )
 
     def overview(self) -> str:
@@ -161,6 +170,8 @@ class Sweep:
         sets = {(p.varied.get("seed"), self.records[p]["utterances"]) for p in working}
         if len(sets) > len(dict(sets)):
             parts.append("Note: The points were not all scored on the same utterances.")
+        if any(point.is_diagnostic for point in working):
+            parts.append(f"Note: {added_reference.NOTE}")
         if failed := len(self.points) - len(working):
             parts.append(f"Note: {failed} of {len(self.points)} points failed. See results.csv.")
         return "\n\n".join(parts)
@@ -169,10 +180,13 @@ class Sweep:
         """A row for each point, set and system, or one that says why the point failed."""
         ranking, rows = self.ranking(), []
         repeats = {point: points for points in ranking for point in points}
+        any_diagnostic = any(point.is_diagnostic for point in repeats)
         for number, point in enumerate(self.points, start=1):
             record = self.records[point]
             head = {"point": number} | {n: setting_text(v) for n, v in point.varied.items()}
             tail = {"best": point in ranking[0], "failure": record.get("failure")}
+            if any_diagnostic:
+                tail["diagnostic"] = "failure" not in record and point.is_diagnostic
             if "failure" in record:
                 rows.append(head | tail)
             elif point.notebooks:
