@@ -1,7 +1,7 @@
 """``workbench check``"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,11 +15,14 @@ def check(
     frame_period: Annotated[
         float, typer.Option(min=0.001, max=0.1, help="In seconds, of Kaldi or NumPy features.")
     ] = 0.01,
+    units: Annotated[
+        Literal["words", "phones"], typer.Option(help="What a run would recognise.")
+    ] = "words",
 ) -> None:
     """Summarise a corpus and list all its problems."""
     from workbench.corpora.check import check_corpus
 
-    report = check_corpus(corpus, lexicon, frame_period)
+    report = check_corpus(corpus, lexicon, frame_period, units)
     typer.echo(report)
     if report.problems:
         raise typer.Exit(2)

@@ -50,7 +50,7 @@ def run(
     from workbench.experiment.experiment import Experiment
     from workbench.runs.cluster import spread_over
     from workbench.runs.folder import OutputFolder, new_folder
-    from workbench.runs.results import split_title, wer_table
+    from workbench.runs.results import classification_text, rate_name, split_title, wer_table
     from workbench.runs.run import RUN_FILES, Run
     from workbench.runs.terminal import showing_progress
 
@@ -58,7 +58,10 @@ def run(
     with showing_progress(), spread_over(scheduler):
         finished = Run.of(Experiment(**settings))
     for split in finished.scores:
-        typer.echo(wer_table(split_title(split, folds), finished.results[split]) + "\n")
+        rate = rate_name(finished.experiment.parameters.units)
+        typer.echo(wer_table(split_title(split, folds), finished.results[split], rate=rate) + "\n")
+    if classification := finished.results.get("classification"):
+        typer.echo(classification_text(classification) + "\n")
     for note in finished.results["notes"]:
         typer.echo(f"Note: {note}")
     out = out or new_folder(Path("runs", params.stem))

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from workbench.corpora.loading import corpus_lexicon, read_corpus, with_frame_period
+from workbench.corpora.phones import load_phones
 from workbench.corpora.problems import AudioSurvey, advice, missing_words, refusal, survey_audio
 from workbench.corpora.splits import split_corpus
 from workbench.errors import InputError
@@ -35,10 +36,16 @@ class CorpusReport:
 
 
 def check_corpus(
-    corpus: str, lexicon: Path | None = None, frame_period: float = FRAME_SECONDS
+    corpus: str,
+    lexicon: Path | None = None,
+    frame_period: float = FRAME_SECONDS,
+    units: str = "words",
 ) -> CorpusReport:
     """Summarise a corpus and list its problems. Raises only if it cannot be read at all."""
-    loaded, problems = read_corpus(corpus, lexicon)
+    if units == "phones":
+        loaded, problems = load_phones(corpus, lexicon, None, "auto").corpus, list[str]()
+    else:
+        loaded, problems = read_corpus(corpus, lexicon)
     notes = list(loaded.notes)
     if not problems:
         try:

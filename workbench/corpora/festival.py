@@ -22,12 +22,20 @@ def read_festival(root: Path, files: Sequence[Path], transcripts: bool) -> Listi
     for table in tables:
         voice = table.parent.parent if table.parent.name == "etc" else table.parent
         recordings = by_stem(list(voice.glob("wav/*")), AUDIO_SUFFIXES)
+        labels = {path.stem: path for path in voice.glob("lab/*.lab")}
         for origin, line in read_lines(table):
             if prompt := _PROMPT.fullmatch(line):
                 stem, words = voice / "wav" / prompt[1], re.sub(r"\\(.)", r"\1", prompt[2]).split()
                 audio = recordings.get(stem) or Path(f"{stem}.wav")
                 listing.utterances.append(
-                    Utterance("", audio, tuple(words), voice.name, origin=origin)
+                    Utterance(
+                        "",
+                        audio,
+                        tuple(words),
+                        voice.name,
+                        origin=origin,
+                        labels=labels.get(prompt[1]),
+                    )
                 )
             elif not line.startswith(";"):
                 listing.problems.append(f'{origin}: expected ( name "the words" ) on one line.')

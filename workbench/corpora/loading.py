@@ -12,7 +12,7 @@ from pathlib import Path
 from workbench.corpora.layouts import LIST_SUFFIXES, list_corpus
 from workbench.corpora.named import NAMED_CORPORA
 from workbench.corpora.problems import missing_words, refusal, survey_audio
-from workbench.corpora.pronunciations import LETTERS, MAX_VOCABULARY, pronounce, spelling_of
+from workbench.corpora.pronunciations import LETTERS, MAX_VOCABULARY, PHONES, pronounce, spelling_of
 from workbench.errors import InputError
 from workbench.formats.listing import Listing
 from workbench.formats.spelling import Spelling
@@ -57,7 +57,7 @@ def load_corpus(
     loaded, problems = read_corpus(corpus, lexicon, transcripts=transcripts, known=known)
     if problems:
         problems += survey_audio(loaded.utterances).problems
-        if transcripts and (spelt := corpus_lexicon(loaded)):
+        if transcripts and lexicon != PHONES and (spelt := corpus_lexicon(loaded)):
             trained_on = [u for u in loaded.utterances if u.split != "test"]
             problems += missing_words(trained_on, spelt, loaded.lexicon)
         raise refusal(corpus, problems)
@@ -98,7 +98,9 @@ def read_corpus(
                 "Remove one, or give each its own id."
             )
         origins.setdefault(id_, listed.origin)
-        words = normalise_words(" ".join(listed.words), spelling)
+        words = (
+            listed.words if lexicon == PHONES else normalise_words(" ".join(listed.words), spelling)
+        )
         utterances.append(replace(listed, id=id_, words=words))
     if not utterances and not problems:
         problems.append(

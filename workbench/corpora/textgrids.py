@@ -59,9 +59,10 @@ def _utterances(grid: Path, audio: Path, unused: set[str]) -> Iterator[Utterance
             " speaker, with their name."
         )
     unused.update(tiers.keys() - set(used))
+    labels = grid if any(map(is_phone_tier, tiers)) else None
     if used is by_word:  # An aligner's output is one utterance.
         words = " ".join(interval.label for interval in tiers[used[0]]).split()
-        yield Utterance("", audio, tuple(words), origin=str(grid))
+        yield Utterance("", audio, tuple(words), origin=str(grid), labels=labels)
         return
     starts = Counter(each.start for name in used for each in tiers[name] if each.label)
     for name in used:
@@ -74,4 +75,6 @@ def _utterances(grid: Path, audio: Path, unused: set[str]) -> Iterator[Utterance
                 raise InputError(f"{origin}: {error}") from None
             # Two people may speak through the same stretch.
             id = f"{audio.stem}-{name}-{start * 1000:08.0f}" if starts[start] > 1 else ""
-            yield Utterance(id, audio, tuple(text.split()), speaker, None, *times, origin)
+            yield Utterance(
+                id, audio, tuple(text.split()), speaker, None, *times, origin, labels=labels
+            )

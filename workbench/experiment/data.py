@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from workbench.corpora.check import require_usable
 from workbench.corpora.loading import load_corpus, with_frame_period
+from workbench.corpora.phones import PhoneCorpus, load_phones
 from workbench.corpora.problems import measure
-from workbench.corpora.pronunciations import LETTERS, MAX_VOCABULARY, pronounce, spelling_of
+from workbench.corpora.pronunciations import LETTERS, MAX_VOCABULARY, PHONES, pronounce, spelling_of
 from workbench.corpora.splits import fold_corpus, split_corpus
 from workbench.corpora.subsets import Cut, cut_splits
 from workbench.errors import InputError
@@ -22,6 +23,7 @@ from workbench.formats.arpa import read_arpa
 from workbench.formats.grammars import read_grammar
 from workbench.records.corpus import Corpus, Splits, Utterance
 from workbench.records.grammar import Grammar
+from workbench.records.hypothesis import Interval
 from workbench.records.lexicon import Lexicon
 from workbench.records.ngram import NGram
 from workbench.records.speech import HeldOutSet, Speech, TrainingSet
@@ -47,7 +49,7 @@ class Inputs:
         return self._results[read, arguments]
 
     def file(self, path: Path | None) -> InputFile | None:
-        if path == LETTERS:
+        if path in (LETTERS, PHONES):
             return InputFile(str(path), path, [], self.digests)
         return self.once(InputFile.at, path, self.digests) if path else None
 
@@ -61,13 +63,24 @@ class DataSettings(NamedTuple):
     seed: int
     cut: Cut
     frame_period: float
+    phones: tuple[Path | None, Path | str] | None
+    """For phone recognition, any given labels and the phone map."""
 
     @classmethod
     def of(cls, given: Parameters) -> "DataSettings":
         lexicon = LETTERS if given.lexicon == "letters" else given.file("lexicon")
+        phones = None
+        if given.units == "phones":
+            phones = given.file("alignments"), given.file("phone_map") or given.phone_map
         files = given.corpus, lexicon, given.file("language_model")
         return cls(
-            *files, given.sample_rate, given.folds, given.seed, given.pick(Cut), given.frame_period
+            *files,
+            given.sample_rate,
+            given.folds,
+            given.seed,
+            given.pick(Cut),
+            given.frame_period,
+            phones,
         )
 
 
@@ -79,7 +92,18 @@ class Data:
 
     @property
     def corpus(self) -> Corpus:
+        if phones := self._phones:
+            return phones.corpus
         return self._inputs.once(load_corpus, self._settings.corpus, self._settings.lexicon)
+
+    @property
+    def scored_as(self) -> dict[str, str]:
+        """The class of each phone that the phone map merges for scoring."""
+        return self._phones.scored_as if self._phones else {}
+
+    def phone_times(self, *splits: str) -> list[list[Interval]]:
+        """In phone recognition, the given times of these sets' utterances, if there are any."""
+        return self._inputs.once(self._phone_times, splits)
 
     @cached_property
     def splits(self) -> Splits:
@@ -149,7 +173,18 @@ class Data:
     def same_words(self, groups: tuple[str, ...]) -> dict[str, str]:
         """From groups such as ``O=OH``, each word's stand-in, spelt as the lexicon has them."""
         spelling = self._inputs.once(spelling_of, self.corpus.lexicon if groups else None)
-        return equivalence(map(spelling, group.split("=")) for group in groups)
+        declared = [map(spelling, group.split("=")) for group in groups]
+        return equivalence([*declared, *self.scored_as.items()])
+
+    @property
+    def _phones(self) -> PhoneCorpus | None:
+        corpus, lexicon, *_, phones = self._settings
+        return self._inputs.once(load_phones, corpus, lexicon, *phones) if phones else None
+
+    def _phone_times(self, splits: tuple[str, ...]) -> list[list[Interval]]:
+        if not (times := self._phones and self._phones.times):
+            return []
+        return sealed([times[u.id] for split in splits for u in self.utterances(split)])
 
     @property
     def _model_file(self) -> InputFile | None:

@@ -10,7 +10,7 @@ from workbench.errors import InputError
 from workbench.experiment import acoustic, discriminative
 from workbench.experiment.acoustic import GmmSettings, MlpSettings, TrainedAcoustics
 from workbench.experiment.added_reference import with_references
-from workbench.experiment.data import Data, Inputs
+from workbench.experiment.data import SPLITS, Data, Inputs
 from workbench.experiment.discriminative import LatticeSettings, MceSettings, StartingPoint
 from workbench.experiment.encoded import Encoder, EncoderFrontEnd
 from workbench.experiment.evaluation import score_words
@@ -23,6 +23,7 @@ from workbench.experiment.first_pass import (
     search_of,
     tune_first_pass,
 )
+from workbench.experiment.given_phones import given_phones
 from workbench.experiment.imported import GivenFile, ImportedFirstPass, given_alignments, names_of
 from workbench.experiment.parameters import Parameters
 from workbench.experiment.recordings import narrow_band, narrowness
@@ -199,7 +200,8 @@ class FirstPassBuilder:
                 partial(acoustic.model_input, training.speech, normaliser)
             ), labels
         trained = self.trained(refit=refit)
-        return whole.heard_as(trained.stream(training.speech)), trained.aligned
+        aligned = (self.data.phone_times("train") and self._labels(refit)) or trained.aligned
+        return whole.heard_as(trained.stream(training.speech)), aligned
 
     def aligned(self, split: str) -> tuple[Speech, Aligned]:
         """The train or dev set with the first pass's stream, and its alignments."""
@@ -210,6 +212,8 @@ class FirstPassBuilder:
             raise InputError(
                 f"Only train and dev are aligned, not {split!r}. Test transcripts are for scoring."
             )
+        if given := self._given_phones(self.data.speech("dev"), "dev"):
+            return self.alternatives("dev").speech, given
         return self.build("dev").align(self.held_out("dev"))
 
     def speech(self, split: str) -> Speech:
@@ -295,10 +299,16 @@ class FirstPassBuilder:
         return TrainedFirstPass(self.search(refit=refit), first, self.parameters.mllr, *second)
 
     def _labels(self, refit: bool) -> Aligned | None:
+        training = self.data.training_set(refit=refit)
+        if phones := self._given_phones(training.speech, *SPLITS[: 1 + refit]):
+            return phones
         if not (given := self._given("alignments")):
             return None
-        training = self.data.training_set(refit=refit)
         return given_alignments(given, training.speech, training.words, training.lexicon)
+
+    def _given_phones(self, speech: Speech, *splits: str) -> Aligned | None:
+        times = self.data.phone_times(*splits)
+        return given_phones(speech, times, self.data.lexicon) if times else None
 
     def _given(self, setting: str) -> GivenFile | None:
         if not (file := self.inputs.file(self.parameters.file(setting))):

@@ -21,6 +21,7 @@ FILE_PARAMETERS = {
     "corpus": ("demo", "an4", "fsdd"),
     "lexicon": ("auto", "letters"),
     "language_model": ("bigram", "uniform"),
+    "phone_map": ("auto", "none"),
     "alignments": ("none",),
     "dev_lists": ("none",),
     "test_lists": ("none",),

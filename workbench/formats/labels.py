@@ -35,5 +35,9 @@ def phone_number(label: str, phones: tuple[str, ...]) -> int | None:
         names += [bare.upper(), bare.upper().rstrip("012")]
     if name := next((name for name in names if name in phones), None):
         return phones.index(name)
-    noise = is_mark(bare) or re.fullmatch(r"\+.+\+", bare)
-    return SILENCE if noise or bare.upper() in _SILENCES else None
+    return SILENCE if is_silence(bare) else None
+
+
+def is_silence(label: str) -> bool:
+    """Whether a phone's label stands for silence or noise."""
+    return label.upper() in _SILENCES or is_mark(label) or bool(re.fullmatch(r"\+.+\+", label))

@@ -25,6 +25,8 @@ class Utterance:
     """The file and line that declared it, for messages."""
     frame_period: float = 0.01
     """In seconds, of a file of features that does not record its own."""
+    labels: Path | None = None
+    """The corpus's file of phone times for it, or for its recording."""
 
 
 @dataclass(frozen=True)

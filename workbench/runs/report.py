@@ -13,7 +13,7 @@ import jinja2
 from workbench.experiment.parameters import Parameters
 from workbench.experiment.settings_file import setting_text
 from workbench.plots.style import SYSTEM_COLOURS
-from workbench.runs.results import caveats, split_title, wer_cells
+from workbench.runs.results import caveats, classification_text, rate_name, split_title, wer_cells
 from workbench.scoring.wer import verdict
 
 _SYSTEM_NAMES = {
@@ -56,6 +56,8 @@ def write_report(
         sets=sets,
         widest=max(*highs, 1.0),
         cells=wer_cells,
+        rate=rate_name(settings["units"]),
+        classification_text=classification_text,
         verdict=verdict,
         caveats=caveats(summaries),
         system_names=_SYSTEM_NAMES,

@@ -135,6 +135,17 @@ def split_title(split: str, folds: int) -> str:
     return "held-out folds" if split == "test" and folds else split
 
 
+def rate_name(units: str) -> str:
+    return "PER" if units == "phones" else "WER"
+
+
+def classification_text(summary: Mapping[str, Any]) -> str:
+    return (
+        f"Classification of the given test segments: {summary['accuracy']:.1f}%"
+        f" ({interval_text(summary['interval'])}), {summary['correct']}/{summary['segments']}."
+    )
+
+
 def wer_cells(summary: Mapping[str, Any]) -> list[str]:
     """WER, its interval and errors; then any change, with the paired test's interval and p."""
     cells = [
@@ -149,8 +160,8 @@ def wer_cells(summary: Mapping[str, Any]) -> list[str]:
     return [*cells, interval, p_text(summary["p_value"])]
 
 
-def wer_table(title: str, summaries: Summaries, baseline: str = "hmm") -> str:
-    header = [title, "WER %", "95% interval", "errors", f"vs {baseline}", "95% interval", "p"]
+def wer_table(title: str, summaries: Summaries, baseline: str = "hmm", rate: str = "WER") -> str:
+    header = [title, f"{rate} %", "95% interval", "errors", f"vs {baseline}", "95% interval", "p"]
     rows = [[name, *wer_cells(summary)] for name, summary in summaries.items()]
     if not any("p_value" in summary for summary in summaries.values()):
         header[-2:] = "", ""

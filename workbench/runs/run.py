@@ -10,6 +10,7 @@ from workbench.errors import InputError
 from workbench.experiment import stages
 from workbench.experiment.experiment import Experiment
 from workbench.experiment.exports import dev_segments, write_reference
+from workbench.experiment.phone_results import classify, write_confusions
 from workbench.experiment.recogniser import Recogniser
 from workbench.experiment.settings_file import SETTING_NAMES, write_settings
 from workbench.formats.tables import write_table
@@ -26,6 +27,7 @@ RUN_FILES = (
     "hypotheses",
     "model",
     "dev_segments.csv",
+    "confusions",
     "notebooks",
     "figures",
     "report.html",
@@ -46,10 +48,11 @@ class Run:
         splits = experiment.first_pass.splits
         scores = dict(reversed(score_systems(experiment, splits[::-1]).items()))
         notes = experiment.notes()
+        timed = experiment.data.phone_times("test")
+        phones = {"classification": classify(experiment).summary()} if timed else {}
         spent = {name: total - before.get(name, 0) for name, total in dict(stages.seconds).items()}
-        return cls(
-            experiment, scores, results_of(scores, notes, {n: s for n, s in spent.items() if s})
-        )
+        results = results_of(scores, notes, {n: s for n, s in spent.items() if s})
+        return cls(experiment, scores, results | phones)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -66,6 +69,8 @@ class Run:
                 write_trn(run / "hypotheses" / f"{system}.trn", experiment.hypotheses(system))
             Recogniser.of(experiment).save(run / "model")
             write_table(run / "dev_segments.csv", dev_segments(experiment))
+            if experiment.parameters.units == "phones":
+                write_confusions(run / "confusions", experiment)
             if notebooks:
                 from workbench.runs.report import write_report
 
