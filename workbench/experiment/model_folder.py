@@ -19,8 +19,8 @@ from workbench.frontend.normalise import Background
 from workbench.hmm.first_pass import Acoustics
 from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel
-from workbench.records.speech import ENCODER
 from workbench.kernels.expansion import KernelExpansion
+from workbench.records.speech import ENCODER
 from workbench.search.decoder import STATES, Beams
 from workbench.segmental.decision import Rule
 from workbench.segmental.frame_scores import FrameScores
