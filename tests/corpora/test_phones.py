@@ -8,8 +8,8 @@ from workbench.errors import InputError
 from workbench.formats.phone_map import parse_phone_map
 
 LABELS = (
-    "iy ih eh ey ae aa aw ay ah ao oy ow uh uw ux er ax ix axr ax-h jh ch b d g p t k dx q s sh z zh"
-    " f th v dh m n ng em nx en eng l r w y hh hv el bcl dcl gcl pcl tcl kcl pau epi h#"
+    "iy ih eh ey ae aa aw ay ah ao oy ow uh uw ux er ax ix axr ax-h jh ch b d g p t k dx q s sh z"
+    " zh f th v dh m n ng em nx en eng l r w y hh hv el bcl dcl gcl pcl tcl kcl pau epi h#"
 )
 
 
@@ -33,10 +33,15 @@ def test_timit_trains_48_scores_39_and_tests_on_the_core_set(write):
 
 
 def test_transcripts_of_phones_keep_their_case_and_signs(write):
-    root = write({"a.wav": None, "a.txt": "sil s S @ 2: tʃ { pau e\u0303", "map": "\ufeff2:\t9\r\n@\r\n"})
+    root = write(
+        {"a.wav": None, "a.txt": "sil s S @ 2: tʃ { pau e\u0303", "map": "\ufeff2:\t9\r\n@\r\n"}
+    )
     [utterance] = load_phones(str(root), None, None, root / "map").corpus.utterances
     assert utterance.words == ("s", "S", "9", "tʃ", "{", "\u1ebd")
     assert "phones (8): SIL 2: @ S s tʃ { \u1ebd" in check_corpus(str(root), units="phones").summary
+    write({"map": '"s"\t"S"'})
+    with pytest.raises(InputError, match="maps no label"):
+        load_phones(str(root), None, None, root / "map")
 
 
 def test_an_utterance_without_labels_is_named(write):

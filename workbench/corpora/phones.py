@@ -1,6 +1,7 @@
 """A corpus for phone recognition, whose words are phones."""
 
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +47,11 @@ def load_phones(
         said, source = _pronounced(words), "each word's first pronunciation"
     else:
         said, source = {u.id: u.words for u in corpus.utterances}, "the transcripts, as written"
+    if isinstance(phone_map, Path) and merging.trained_as.keys().isdisjoint(chain(*said.values())):
+        raise InputError(
+            f"{phone_map}: maps no label of the corpus. Write the labels as the corpus does, in"
+            " the first column and without quotes."
+        )
     utterances = tuple(replace(u, words=_spoken(said[u.id], merging)) for u in corpus.utterances)
     note = f"The words are phones, from {source}, so every WER is a phone error rate (PER)."
     corpus = replace(corpus, utterances=utterances, notes=(*corpus.notes, note))

@@ -76,8 +76,10 @@ class SweepTable:
         """The settings that ``through_best`` holds fixed, for a title."""
         fixed = [f"{name}={_short(self.best[name])}" for name in self.varied if name not in free]
         at = f", at {', '.join(fixed)}" if fixed else ""
-        at += ", a diagnostic with add_reference" * self.is_diagnostic(*free)
-        return at + ", mean over seeds" * self.over_seeds
+        diagnostic = "\nDiagnostic: add_reference puts the truth in the lists" * self.is_diagnostic(
+            *free
+        )
+        return at + ", mean over seeds" * self.over_seeds + diagnostic
 
     def is_diagnostic(self, *free: str) -> bool:
         """Whether the truth was in the lists at any of the points of ``through_best``."""
