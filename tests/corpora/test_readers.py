@@ -187,6 +187,13 @@ def test_textgrid_tiers_are_speakers(write):
     assert [words for _, words, *_ in rows(root, "recordings")] == ["GO", "STOP"]
 
 
+def test_a_recording_with_nothing_marked_is_transcribed_whole(write):
+    root = write({"blank.wav": None, "phones.wav": None, "bare.wav": None})
+    write_textgrid(root / "blank.TextGrid", {"Ann": []}, 1)
+    write_textgrid(root / "phones.TextGrid", {"phone": [Interval("k", 0, 1)]}, 1)
+    assert [u.id for u in gather(root, transcripts=False)[0]] == ["bare", "blank", "phones"]
+
+
 @pytest.mark.parametrize(
     ("files", "message"),
     [

@@ -40,6 +40,8 @@ def read_htk(root: Path, files: Sequence[Path], transcripts: bool) -> Listing | 
     chosen = [path for path in mlfs if _WORD_MLF.search(path.stem) or len(mlfs) == 1]
     if not scripts:
         raise InputError(f"{root}: has no script beside it. List the recordings in train.scp.")
+    if not chosen and not transcripts:
+        return None
     if not chosen:
         raise InputError(
             f"{root}: cannot tell which of {name_files(root, mlfs)} holds the words."

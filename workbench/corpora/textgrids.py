@@ -15,7 +15,10 @@ from workbench.formats.spelling import composed
 from workbench.formats.textgrid import is_phone_tier, read_textgrid
 from workbench.records.corpus import Utterance
 
-_NO_SPEECH = re.compile(r"(.*\W)?(fit|notes?|comments?|noises?|translations?)", re.IGNORECASE)
+_NO_SPEECH = re.compile(
+    r"(.*[\W_])?(phone(me|tic)?s?|phon|MAU|fit|notes?|comments?|noises?|translations?)",
+    re.IGNORECASE,
+)
 _WORDS = re.compile(r"(.*\W)?words?|ORT(-MAU)?", re.IGNORECASE)
 _NO_SPEAKER = re.compile(
     r"|text|speech|ortho\w*|transcript\w*|(utterance|sentence|phrase|segment)s?", re.IGNORECASE
@@ -30,12 +33,12 @@ def read_textgrids(root: Path, files: Sequence[Path], transcripts: bool) -> List
     listing, unused = Listing("recordings with TextGrids"), set[str]()
     for stem, audio in sorted(recordings.items()):
         try:
-            if stem in grids:
-                listing.utterances += _utterances(grids[stem], audio, unused)
-            elif transcripts:
+            if transcripts and stem not in grids:
                 raise InputError(f"{audio}: has no TextGrid. Put {audio.stem}.TextGrid beside it.")
-            else:
-                listing.utterances.append(Utterance("", audio))
+            marked = (
+                list(_utterances(grids[stem], audio, unused, transcripts)) if stem in grids else []
+            )
+            listing.utterances += marked if marked or transcripts else [Utterance("", audio)]
         except InputError as error:
             listing.problems.append(str(error))
     if unused:
@@ -48,18 +51,23 @@ def read_textgrids(root: Path, files: Sequence[Path], transcripts: bool) -> List
     return listing
 
 
-def _utterances(grid: Path, audio: Path, unused: set[str]) -> Iterator[Utterance]:
+def _utterances(
+    grid: Path, audio: Path, unused: set[str], transcripts: bool
+) -> Iterator[Utterance]:
     tiers = read_textgrid(grid)
-    spoken = [name for name in tiers if not (is_phone_tier(name) or _NO_SPEECH.fullmatch(name))]
+    labels = grid if any(map(is_phone_tier, tiers)) else None
+    spoken = [name for name in tiers if not _NO_SPEECH.fullmatch(name)]
     by_word = [name for name in spoken if _WORDS.fullmatch(name)]
     used = [name for name in spoken if name not in by_word] or by_word
     if not used or (used is by_word and used[1:]):
+        if not transcripts:  # The recording is then taken whole.
+            yield Utterance("", audio, labels=labels)
+            return
         raise InputError(
             f"{grid}: has no tier of utterances among {list(tiers)}. Add an interval tier for each"
             " speaker, with their name."
         )
     unused.update(tiers.keys() - set(used))
-    labels = grid if any(map(is_phone_tier, tiers)) else None
     if used is by_word:  # An aligner's output is one utterance.
         words = " ".join(interval.label for interval in tiers[used[0]]).split()
         yield Utterance("", audio, tuple(words), origin=str(grid), labels=labels)

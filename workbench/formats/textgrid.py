@@ -11,7 +11,6 @@ from workbench.errors import InputError
 from workbench.records.hypothesis import Interval
 
 _TOKEN = re.compile(r'"(?:[^"]|"")*"|!.*|\[[^]\n]*\]|[^\s="]+')
-_PHONE_TIER = re.compile("(?<![a-z])(?i:phon)|Phon|^MAU$")
 _VALUE = re.compile(r'"|[-+]?\.?[0-9]')
 
 
@@ -30,7 +29,7 @@ def read_textgrid(path: Path) -> dict[str, list[Interval]]:
 
 
 def is_phone_tier(name: str) -> bool:
-    return bool(_PHONE_TIER.search(name))
+    return "phon" in name.lower() or name == "MAU"
 
 
 def _interval_tiers(text: str) -> dict[str, list[Interval]]:
