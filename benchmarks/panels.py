@@ -13,34 +13,46 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from workbench.experiment.settings_file import read_settings
 from workbench.notebook import Lesson
 from workbench.panels import baseline, features, posteriors, second_pass, selection, training
+from workbench.panels.common import phone_pick
+from workbench.panels.panel import Panel
 
 MOVES = 5
-# What is timed, the panel, and the control or setting that moves.
-CASES = (
-    ("redraw: 00, another utterance", baseline.utterance, "index"),
-    ("redraw: 00, another lattice", baseline.alternatives, "index"),
-    ("redraw: 01, another phone", features.one_segment, "phone"),
-    ("redraw: 02, another phone", selection.negatives, "phone"),
-    ("redraw: 04, another phone's sigmoid", posteriors.calibration, "phone"),
-    ("redraw: 04, another phone's range", posteriors.listening, "phone"),
-    ("redraw: 05, another list", second_pass.one_list, "index"),
-    ("retune: 05, a new acoustic_scale", second_pass.weights, "acoustic_scale"),
-    ("retrain one phone: 03, a new gamma", training.one_classifier, "gamma"),
-    ("through to WER: 05, a new gamma", second_pass.end_to_end, "gamma"),
-)
 
 
-def measure(lesson: Lesson, show, name: str) -> tuple[float, float]:
+def cases(lesson: Lesson) -> list[tuple[str, Panel, str]]:
+    """What is timed, the panel, and the control or setting that moves."""
+    experiment = lesson.experiment
+    phone = partial(phone_pick, experiment)
+    return [
+        ("redraw: 00, another utterance", baseline.utterance_panel(experiment), "index"),
+        ("redraw: 00, another lattice", baseline.lattice_panel(experiment), "index"),
+        ("redraw: 01, another phone", features.segment_panel(experiment), "phone"),
+        ("redraw: 02, another phone", selection.negatives_panel(phone()), "phone"),
+        ("redraw: 04, another phone's sigmoid", posteriors.sigmoid_panel(phone()), "phone"),
+        (
+            "redraw: 04, another phone's range",
+            posteriors.listening_panel(experiment, phone()),
+            "phone",
+        ),
+        ("redraw: 05, another list", second_pass.list_panel(experiment), "index"),
+        ("retune: 05, a new acoustic_scale", second_pass.weights_panel(lesson), "acoustic_scale"),
+        ("retrain one phone: 03, a new gamma", training.classifier_panel(phone()), "gamma"),
+        ("through to WER: 05, a new gamma", second_pass.systems_panel(lesson), "gamma"),
+    ]
+
+
+def measure(lesson: Lesson, description: Panel, name: str) -> tuple[float, float]:
     """The median wall and CPU seconds of a move."""
     lesson.watchers.clear()
     lesson.forget_choices()
-    show(lesson)
-    (panel,) = (watcher.__self__ for watcher in lesson.watchers.values())
+    description.show(lesson)
+    (panel,) = lesson.watchers.values()
     seconds = []
     for _ in range(MOVES):
         wall, cpu = time.perf_counter(), time.process_time()
@@ -63,9 +75,9 @@ def main(source: str = "demo") -> None:
         os.environ["WORKBENCH_CACHE"] = cache
         lesson = Lesson("00", settings, live=True)
         print(f"{'':40}{'wall s':>8}{'CPU s':>8}")
-        for label, show, name in CASES:
+        for label, panel, name in cases(lesson):
             with contextlib.redirect_stdout(io.StringIO()):  # where widgets go with no notebook
-                wall, cpu = measure(lesson, show, name)
+                wall, cpu = measure(lesson, panel, name)
             print(f"{label:40}{wall:8.2f}{cpu:8.2f}", flush=True)
 
 

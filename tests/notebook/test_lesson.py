@@ -6,9 +6,9 @@ from sklearn.naive_bayes import GaussianNB
 from workbench import Experiment, InputError
 from workbench.experiment.settings_file import read_settings
 from workbench.notebook import Lesson, begin
-from workbench.notebook.session import SettingsBar
+from workbench.notebook.settings_bar import SettingsBar
 
-pytestmark = pytest.mark.usefixtures("classroom")
+pytestmark = pytest.mark.usefixtures("classroom", "shown")
 
 
 @pytest.fixture
@@ -33,11 +33,11 @@ def test_a_headless_lesson_has_its_own_values_alone(params_file):
 
 def test_a_choice_reaches_an_open_notebook_and_can_be_forgotten():
     first, second = Lesson("01", {}, live=True), Lesson("03", {}, live=True)
-    bar = SettingsBar(second)
+    (bar := SettingsBar(second)).show()
     first.choose(ratio="1:2:1")
     second.catch_up()
     assert second.experiment.parameters.ratio == "1:2:1"
-    assert "ratio=1:2:1" in bar.summary.value
+    assert "ratio=1:2:1" in str(bar.screen.outputs)
     bar.forget.click()
     first.catch_up()
     assert first.experiment.parameters == Experiment().parameters
@@ -52,6 +52,7 @@ def test_choices_do_not_outlive_an_edit_of_the_params_file(params_file):
 def test_choices_that_clash_with_a_notebook_are_set_aside_visibly():
     Lesson("05", {}, live=True).choose(segmentation="first_pass")
     bar = SettingsBar(Lesson("06", {"rescoring": "lattice"}, live=True))
+    bar.show()
     assert bar.lesson.experiment.parameters.segmentation == "hypothesis"
     assert "not in use" in bar.message.value
 
@@ -89,3 +90,10 @@ def test_parameters_that_a_renamed_settings_cell_overwrites_are_refused():
 def test_a_mended_cell_is_accepted(shown):
     cells = ["# Settings\ngama = 2", "# Settings\ngamma = 2", "mine = 1"]
     assert begin("03", {"_ih": cells, "gamma": 2}).experiment.parameters.gamma == 2
+
+
+def test_only_what_stands_between_the_settings_cell_and_begin_is_a_setting():
+    cells = ["# Settings\nseed = 1", "begin()", "# Settings\ngamma = 2", "context = 1", "begin()"]
+    cells += ["penalty = 3", "ratio = (", "begin()"]
+    namespace = {"_ih": cells, "seed": 1, "gamma": 2, "context": 1, "penalty": 3}
+    assert begin("03", namespace).explicit == {"gamma": 2, "context": 1}

@@ -4,6 +4,7 @@ import re
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 
@@ -13,6 +14,14 @@ from workbench.notebook import markup
 def test_text_stays_text():
     page = markup.paragraphs(["<script>", markup.table([{"<b>": "$x$ <script>"}])])
     assert "<script>" not in page and "<b>" not in page and "$x$" not in page
+
+
+def test_a_pandas_table_keeps_a_named_index_and_counts_are_spelt():
+    table = pd.DataFrame({"n": [1, 2]}, pd.Index(["<a>", "b"], name="phone"))
+    rows = ElementTree.fromstring(markup.text(table)).iter("tr")
+    cells = [["".join(cell.itertext()) for cell in row] for row in rows]
+    assert cells == [["phone", "n"], ["<a>", "1"], ["b", "2"]]
+    assert [markup.counted(n, "error") for n in (1, 1200)] == ["1 error", "1,200 errors"]
 
 
 def test_a_table_shows_every_cell_whole_with_numbers_to_the_right():

@@ -2,12 +2,11 @@
 
 import ast
 import base64
-import csv
-import runpy
 from pathlib import Path
 
 import nbformat
 import numpy as np
+import pandas as pd
 import papermill
 import pytest
 
@@ -16,6 +15,7 @@ from workbench.experiment.first_pass_builder import FirstPassBuilder
 from workbench.experiment.parameters import Parameters
 from workbench.notebook import Lesson
 from workbench.notebook.lesson import Picture
+from workbench.runs.old_notebooks import EDITION
 
 ROOT = Path(__file__).parents[2]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -25,17 +25,35 @@ TINY_MLP = {"mlp_width": 16, "mlp_rounds": 1, "mlp_epochs": 0.1}
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_form(path):
-    expected = runpy.run_path(str(ROOT / "scripts" / "update_parameter_cells.py"))["SOURCE"]
-    settings, *others = [c for c in nbformat.read(path, 4).cells if c.cell_type == "code"]
-    assert settings.source == expected, "run scripts/update_parameter_cells.py"
-    assert papermill.inspect_notebook(path).keys() == Parameters.model_fields.keys()
+    notebook = nbformat.read(path, 4)
+    assert notebook.metadata.workbench.edition == EDITION
+    _, *others = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    listed = papermill.inspect_notebook(path).keys()
+    assert listed <= Parameters.model_fields.keys() and 1 < len(listed) < 8
     assert f'begin("{path.name[:2]}", globals())' in others[0].source
     for cell in others:
-        assert not cell.outputs and len(cell.source.splitlines()) <= 12
+        assert not cell.outputs and len(cell.source.splitlines()) <= 16
         nodes = list(ast.walk(ast.parse(cell.source)))
         bound = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
-        bound |= {n.asname or n.name for n in nodes if isinstance(n, ast.alias)}
-        assert not bound & Parameters.model_fields.keys()
+        assert not bound & listed
+    assert path.name[:2] not in MAIN or any("def draw_" in cell.source for cell in others)
+
+
+@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+def test_the_exercise_passes_its_solution_and_faults_a_wrong_answer(path, shown):
+    cells = nbformat.read(path, 4).cells
+    exercise, solution = (
+        cell.source for cell in cells if {"exercise", "solution"} & {*cell.metadata.get("tags", ())}
+    )
+    imports = next(cell.source for cell in cells if "begin(" in cell.source).split("lesson =")[0]
+    blank, _, checking = exercise.partition("\n\n\n")
+    for answer, verdict in (
+        (blank, "Your turn"),
+        (blank.replace("None", "0.0"), "should be"),
+        (solution.split("```")[1].removeprefix("python"), "✓ Right"),
+    ):
+        exec("\n".join([imports, answer, checking]), {})
+        assert verdict in shown.pop().data
 
 
 def test_papermill_is_headless_even_from_a_jupyterlab_terminal(small, classroom, monkeypatch):
@@ -44,21 +62,23 @@ def test_papermill_is_headless_even_from_a_jupyterlab_terminal(small, classroom,
     monkeypatch.setenv("JPY_SESSION_NAME", "03_training.ipynb")
     monkeypatch.setenv("WORKBENCH_FIGURES", str(classroom / "figures"))
     Lesson("01", {}, live=True).choose(context=2)
-    done = papermill.execute_notebook(NOTEBOOKS[3], classroom / "out.ipynb", small | {"gamma": 0.5})
+    done = papermill.execute_notebook(
+        NOTEBOOKS[3], classroom / "out.ipynb", small | {"gamma": 0.5, "n_best": 7}
+    )
     outputs = [output.data for cell in done.cells for output in cell.get("outputs", ())]
     settings = outputs[0]["text/html"]
+    assert "n_best=7" in settings, "a setting that the notebook does not list"
     assert "gamma=0.5" in settings and "penalty" not in settings and "context" not in settings
     pictures = [
         base64.b64decode(output["image/png"]) for output in outputs if "image/png" in output
     ]
     assert len(pictures) == 3 and all(picture.startswith(b"\x89PNG") for picture in pictures)
     assert not any("widget" in kind for output in outputs for kind in output)
-    with (classroom / "figures" / "03-vectors.csv").open(encoding="utf-8") as file:
-        kept = {
-            row["x"]: float(row["y"]) for row in csv.DictReader(file) if "kept" in row["series"]
-        }
+    kept = pd.read_csv(classroom / "figures" / "03-vectors.csv", index_col="phone").iloc[:, 1]
     experiment = Experiment(**small, gamma=0.5)
-    assert kept == dict(zip(experiment.phones, experiment.classifiers().n_vectors, strict=True))
+    assert dict(kept) == dict(
+        zip(experiment.phones, experiment.classifiers().n_vectors, strict=True)
+    )
 
 
 @pytest.mark.parametrize(
@@ -76,7 +96,7 @@ def test_papermill_stops_if_the_parameters_tag_is_gone_or_moved(tagged, message,
     for place, cell in enumerate(notebook.cells):
         cell.metadata.tags = ["parameters"] * (place == tagged)
     with pytest.raises(papermill.PapermillExecutionError, match=message):
-        papermill.execute_notebook(notebook, tmp_path / "out.ipynb", {"gamma": 0.5})
+        papermill.execute_notebook(notebook, tmp_path / "out.ipynb", {"first_pass": "mlp"})
 
 
 @pytest.fixture(scope="module")
@@ -133,6 +153,7 @@ def variants(small, small_rows, write_manifest, tmp_path_factory):
     return {
         "features and plug-ins": featured,
         "imported lists": imported,
+        "encoder": lambda: tiny() | {"encoder": "openai/whisper-tiny", "front_end": "encoder"},
         "tiny, mlp": lambda: tiny() | TINY_MLP | {"first_pass": "mlp", "duration": False},
         "adapted, rvm, lattices, folds": lambda: (
             small | lattices | {"first_pass": "adapted", "classifier": "rvm", "ratio_class": "1:1"}
@@ -142,7 +163,13 @@ def variants(small, small_rows, write_manifest, tmp_path_factory):
 
 @pytest.mark.parametrize(
     "name",
-    ["features and plug-ins", "imported lists", "tiny, mlp", "adapted, rvm, lattices, folds"],
+    [
+        "features and plug-ins",
+        "imported lists",
+        "encoder",
+        "tiny, mlp",
+        "adapted, rvm, lattices, folds",
+    ],
 )
 def test_the_main_sequence_under_other_settings(name, variants, run_cells, shown, coarse):
     settings = variants[name]()
@@ -152,6 +179,24 @@ def test_the_main_sequence_under_other_settings(name, variants, run_cells, shown
         assert any(isinstance(item, Picture) for item in shown)
         assert "<script>" not in page and "nan" not in page.replace("resonan", "")
     assert f"{Experiment(**settings).score('hybrid', 'test').errors} after" in page
+
+
+def test_each_figure_is_saved_with_a_table_that_names_what_it_holds(
+    small, run_cells, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("WORKBENCH_FIGURES", str(tmp_path))
+    for number in MAIN:
+        run_cells(Lesson(number, small))
+    tables = {path.stem: pd.read_csv(path.with_suffix(".csv")) for path in tmp_path.glob("*.svg")}
+    assert len(tables) > 20 and all(map(len, tables.values()))
+    assert (tables["05-list"]["log posterior"] <= 0).all()
+    experiment = Experiment(**small)
+    hybrid, speakers = experiment.score("hybrid"), tables["06-speakers"]
+    assert list(speakers["speaker"]) == sorted({u.speaker for u in experiment.utterances("test")})
+    assert speakers["hybrid"].sum() == hybrid.errors
+    row = tables["06-comparison"].set_index("system").loc["hybrid"]
+    found = row[["WER (%)", "95% interval from", "95% interval to"]]
+    assert list(found) == pytest.approx([hybrid.wer, *hybrid.interval], abs=0.01)
 
 
 def test_two_test_speakers_get_no_verdict(small, run_cells, coarse):

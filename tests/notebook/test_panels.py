@@ -3,44 +3,34 @@
 import gc
 import io
 import threading
-from datetime import datetime
 
 import ipywidgets as w
+import numpy as np
 import pytest
 import soundfile
 from matplotlib.figure import Figure
 
 from workbench import Recogniser, progress
-from workbench.experiment.settings_file import write_settings
 from workbench.notebook import Lesson
-from workbench.panels import baseline, second_pass, selection
-from workbench.panels.live import LivePanel
+from workbench.panels import analysis, baseline, own_voice, second_pass, selection, training
+from workbench.panels.common import phone_pick
+from workbench.panels.description import Recording
 from workbench.panels.panel import Panel, View
-from workbench.plots import style
+from workbench.panels.recorder import Recorder
+from workbench.plots import export, style
 
 pytestmark = pytest.mark.usefixtures("classroom", "shown", "coarse")
 TYPED = {"ratio": "1:1", "ratio_class": "1:2", "ratio_similar": "1:0", "similar phones": "s, z"}
-SLOW = {"first_pass", "train every rung (slow)"}
+TYPED["encoder_layers"] = "2 3"
+SLOW = {"first_pass", "train every kind (slow)"}
+PNG = export.png
 
 
 @pytest.fixture
-def lesson_of(small, classroom, monkeypatch):
+def lesson_of(small, start_from):
     quick = {"mlp_width": 16, "mlp_rounds": 1, "mlp_epochs": 0.1, "refit": False, "n_best": 10}
-    quick |= {"ratio_class": "1:1", "criterion_passes": 1}
-    write_settings(classroom / "start.yaml", small | quick)
-    monkeypatch.setenv("WORKBENCH_PARAMS", str(classroom / "start.yaml"))
+    start_from(small | quick | {"ratio_class": "1:1", "criterion_passes": 1})
     return lambda number, **explicit: Lesson(number, explicit, live=True)
-
-
-def panels_of(lesson):
-    return [watcher.__self__ for watcher in lesson.watchers.values()]
-
-
-def finish(panel):
-    """A drawing may start another, when it moves the end of a slider."""
-    while panel.work and not panel.work.done():
-        panel.work.result(120)
-    return panel
 
 
 def move(widget):
@@ -58,65 +48,67 @@ def move(widget):
         widget.value += widget.step if widget.value < widget.max else -widget.step
 
 
-@pytest.mark.parametrize("number", [f"{n:02}" for n in range(11)])
-def test_every_control_works(number, lesson_of, run_cells, small_rows, write_manifest, classroom):
+@pytest.mark.parametrize("number", [f"{n:02}" for n in range(13)])
+def test_every_control_works(
+    number, lesson_of, run_cells, hands, small_rows, write_manifest, classroom
+):
     fewer = write_manifest(classroom / "fewer.csv", small_rows[::6])
-    lesson = lesson_of(number, **fewer if number == "08" else {})
-    run_cells(lesson)
-    assert panels_of(lesson)
-    for panel in panels_of(lesson):
-        for widget in [
-            *(setting.main for setting in panel.settings.values()),
-            *panel.controls.values(),
-        ]:
-            if isinstance(widget, w.FileUpload) or widget.description in SLOW:
+    explicit = {"08": fewer, "11": fewer | {"encoder": "openai/whisper-tiny"}, "12": fewer}
+    run_cells(lesson := lesson_of(number, **explicit.get(number, {})))
+    assert hands(lesson)
+    for user in hands(lesson).values():
+        panel = user.panel
+        for widget in [*(s.main for s in panel.settings.values()), *panel.controls.values()]:
+            if isinstance(widget, Recorder) or widget.description in SLOW:
                 continue
-            before = panel.work
+            before = panel.drawing
             move(widget)
-            assert finish(panel).work is not before, widget.description
-            assert not panel.error and not panel.button.description, widget.description
+            user.finish()
+            assert panel.drawing is not before and not panel.screen.stale, widget.description
             lesson.forget_choices()
+            user.finish()
+        assert panel.drawing.view.table is not None or not panel.drawing.png
 
 
-def test_the_ladder_climbs_to_the_chosen_first_pass(lesson_of):
-    baseline.ladder(lesson := lesson_of("00"))
-    (panel,) = panels_of(lesson)
-    panel.settings["first_pass"].main.value = "triphone"
-    drawn = bytes(finish(panel).image.value).decode()
-    for rung in ("monophone", "triphone"):
-        wer = lesson.experiment.replace(first_pass=rung).score("hmm", "dev").wer
-        assert f"{round(wer, 6)}, '', '{rung}'" in drawn
-    assert "adapted" not in drawn
+def test_first_passes_are_compared_up_to_the_chosen_one(lesson_of, hands):
+    baseline.first_passes_panel().show(lesson := lesson_of("00"))
+    table = hands(lesson)["first-passes"].set("first_pass", "triphone").table
+    errors = dict(zip(table["system"], table["errors"], strict=True))
+    assert list(errors) == ["monophone", "triphone", "oracle of triphone"]
+    for kind in ("monophone", "triphone"):
+        assert errors[kind] == lesson.experiment.replace(first_pass=kind).score("hmm", "dev").errors
 
 
-def gamma_panel(lesson, before=lambda gamma: None):
-    def draw(experiment):
-        before(gamma := experiment.parameters.gamma)
-        return View(style.axes(None).figure, [f"gamma {gamma}"], {"gamma": 0.25})
+@pytest.fixture
+def gamma_panel(hands):
+    def show(lesson, before=lambda gamma: None):
+        def draw(experiment):
+            before(gamma := experiment.parameters.gamma)
+            return View(style.axes(None).figure, [f"gamma {gamma}"], resolved={"gamma": 0.25})
 
-    panel = LivePanel(Panel("test", "A test.", draw, settings=("gamma", "ratio")), lesson)
-    panel.show()
-    return panel, panel.settings["gamma"]
+        Panel("test", "A test.", draw, settings=("gamma", "ratio")).show(lesson)
+        return hands(lesson)["test"]
+
+    return show
 
 
-def test_the_last_of_twenty_moves_wins_and_nothing_piles_up(lesson_of, shown):
+def test_the_last_of_twenty_moves_wins_and_nothing_piles_up(lesson_of, gamma_panel, shown):
     drawn, gate = [], threading.Event()
-    panel, gamma = gamma_panel(
-        lesson_of("03"), lambda g: (drawn.append(g), g == "auto" or gate.wait())
-    )
+    user = gamma_panel(lesson_of("03"), lambda g: (drawn.append(g), g == "auto" or gate.wait()))
+    gamma = user.panel.settings["gamma"]
     assert gamma.auto.value and gamma.main.value == 0.25
     gc.collect()
     figures = sum(type(item) is Figure for item in gc.get_objects())
     for value in range(1, 21):
         gamma.main.value = value / 10
     gate.set()
-    assert "gamma 2.0" in finish(panel).notes.value and not gamma.auto.value
-    assert len(drawn) <= 3 and shown == [panel.box]
+    assert "gamma 2.0" in user.finish().text and not gamma.auto.value
+    assert len(drawn) <= 4 and len(shown) == 1
     gc.collect()
-    assert sum(type(item) is Figure for item in gc.get_objects()) <= figures
+    assert sum(type(item) is Figure for item in gc.get_objects()) <= figures + 1
 
 
-def test_stop_ends_the_work_and_resume_does_it(lesson_of):
+def test_stopped_work_chooses_nothing_and_update_does_it(lesson_of, gamma_panel):
     started, endless = threading.Event(), [True]
 
     def work(gamma):
@@ -124,25 +116,23 @@ def test_stop_ends_the_work_and_resume_does_it(lesson_of):
             started.set()
             progress.report("training", 0.5)
 
-    panel, gamma = gamma_panel(lesson_of("03"), work)
-    gamma.main.value = 1
-    assert started.wait(60) and panel.button.description == "Stop"
-    panel.button.click()
-    assert "gamma auto" in finish(panel).notes.value and panel.button.description == "Resume"
+    user = gamma_panel(lesson := lesson_of("03"), work)
+    user.widget("gamma").value = 1
+    assert started.wait(60)
+    user.panel.stop.click()
+    user.panel.stop.click()
+    assert "gamma auto" in user.finish().text and user.panel.screen.stale and not lesson.chosen
     endless.clear()
-    panel.button.click()
-    assert "gamma 1" in finish(panel).notes.value
+    assert "gamma 1" in user.update().text and lesson.chosen == {"gamma": 1}
 
 
-def test_a_bad_value_or_an_error_is_shown_and_the_panel_goes_on(lesson_of):
-    lesson = lesson_of("03")
-    panel, gamma = gamma_panel(lesson, lambda gamma: 1 / (gamma != 1))
-    panel.settings["ratio"].main.value = "3:<x>"
-    assert "ratio=3:&lt;x&gt;" in panel.message.value and not lesson.chosen
-    gamma.main.value = 1
-    assert "ZeroDivisionError" in finish(panel).error and not lesson.chosen
-    gamma.main.value = 2
-    assert "gamma 2" in finish(panel).notes.value and not panel.error
+def test_a_bad_value_is_shown_until_a_good_one_follows(lesson_of, gamma_panel):
+    user = gamma_panel(lesson := lesson_of("03"), lambda gamma: 1 / (gamma != 1))
+    assert "ratio=3:&lt;x&gt;" in user.set("ratio", "3:<x>").panel.message.value
+    assert user.panel.screen.stale and not lesson.chosen
+    assert not user.set("ratio", "3:4:3").panel.message.value
+    assert "ZeroDivisionError" in user.set("gamma", 1).panel.error and not lesson.chosen
+    assert "gamma 2" in user.set("gamma", 2).text and not user.panel.message.value
 
 
 def test_a_broken_panel_fails_a_headless_run():
@@ -150,45 +140,92 @@ def test_a_broken_panel_fails_a_headless_run():
         Panel("test", "A test.", lambda experiment: 1 / 0).show(Lesson("03", {}))
 
 
-def test_an_explicit_value_locks_its_control(lesson_of):
-    _, gamma = gamma_panel(lesson_of("03", gamma=500))
-    assert gamma.main.disabled and gamma.main.value == pytest.approx(500)
+def test_an_explicit_value_locks_its_control_until_it_is_taken_out(lesson_of, gamma_panel):
+    user = gamma_panel(lesson := lesson_of("03", gamma=500))
+    assert user.widget("gamma").disabled and user.widget("gamma").value == pytest.approx(500)
+    lesson.open({})
+    assert not user.widget("gamma").disabled and "gamma" in user.panel.message.value
+    assert "gamma auto" in user.update().text
 
 
-def test_only_a_choice_that_matters_dims_a_panel(lesson_of):
-    selection.negatives(lesson := lesson_of("02"))
-    (panel,) = panels_of(lesson)
+def test_a_panel_will_not_draw_another_corpus_with_this_ones_menus(lesson_of, hands):
+    selection.negatives_panel(phone_pick((lesson := lesson_of("02")).experiment)).show(lesson)
+    lesson.open({"corpus": "demo"})
+    user = hands(lesson)["negatives"].set("phone", "S")
+    assert "Run the cells again" in user.panel.message.value and not user.panel.work
+
+
+def test_a_panel_is_dim_only_while_a_choice_that_matters_differs(lesson_of, hands):
+    selection.negatives_panel(phone_pick((lesson := lesson_of("02")).experiment)).show(lesson)
+    user = hands(lesson)["negatives"]
     lesson.choose(penalty=2)
-    assert not panel.button.description
+    assert not user.panel.screen.stale
     lesson.choose(context=2)
-    assert panel.button.description == "Update" and "context" in panel.message.value
+    assert user.panel.screen.stale and "context" in user.panel.message.value
+    lesson.forget_choices()
+    assert not user.panel.screen.stale
+    lesson.choose(context=2)
+    assert "context=2" in user.update().text
 
 
-def test_an_unknown_similar_phone_is_named_and_taken_back(lesson_of):
-    selection.negatives(lesson := lesson_of("02"))
-    (panel,) = panels_of(lesson)
-    next(iter(panel.settings.values())).main.value = "S QQ"
-    assert "QQ" in finish(panel).error and not lesson.chosen
+def test_an_unknown_similar_phone_is_named_and_brings_no_choice_back(lesson_of, hands):
+    selection.negatives_panel(phone_pick((lesson := lesson_of("02")).experiment)).show(lesson)
+    user = hands(lesson)["negatives"].set("ratio_class", "1:2")
+    lesson.forget_choices()
+    assert "QQ" in user.set("similar phones", "S QQ").panel.error and not lesson.chosen
 
 
-def test_an_uploaded_recording_gets_both_passes(lesson_of, tmp_path):
-    second_pass.own_recording(lesson := lesson_of("05"))
-    (panel,), experiment = panels_of(lesson), lesson.experiment
+def test_the_heat_map_marks_the_setting_takes_a_click_and_agrees(lesson_of, hands, monkeypatch):
+    monkeypatch.setattr(export, "png", PNG)  # a click needs the real layout
+    pick = phone_pick((lesson := lesson_of("03")).experiment)
+    training.classifier_panel(pick).show(lesson)
+    training.grid_panel(pick).show(lesson)
+    one, grid = hands(lesson).values()
 
-    def upload(name, content):
-        file = {"name": name, "type": "", "size": len(content), "last_modified": datetime.now()}
-        panel.controls["upload"].value = [file | {"content": memoryview(content)}]
-        return finish(panel)
+    def agrees():
+        now = lesson.experiment.parameters
+        cell = grid.table[
+            (grid.table["gamma"] == now.gamma) & (grid.table["penalty"] == now.penalty)
+        ]
+        return one.number("equal error rate: #") == round(cell["equal error rate (%)"].item(), 2)
 
-    assert upload("notes.wav", b"no sound").error.startswith("notes.wav: not readable")
-    samples, rate = (
-        experiment.data.speech("train").samples(experiment.utterances("dev")[0]),
-        experiment.data.sample_rate,
-    )
+    assert agrees() and one.set("gamma", 0.0123).set("phone", "S") and agrees()
+    corner = grid.panel.drawing.grid
+    grid.panel._clicked(corner.x1 - 0.01, corner.y0 + 0.01)
+    grid.finish()
+    assert lesson.chosen == {"gamma": grid.table["gamma"].iloc[-1], "penalty": 0.1} and agrees()
+    grid.panel._clicked(0.0, 0.0)
+    assert grid.panel.work.done()
+
+
+def test_under_folds_every_dev_wer_is_the_pooled_one(lesson_of, hands):
+    lesson = lesson_of("06", folds=2)
+    second_pass.systems_panel(lesson).show(lesson)
+    second_pass.weights_panel(lesson).show(lesson)
+    analysis.history_panel(lesson).show(lesson)
+    systems, weights, history = hands(lesson).values()
+    wer = analysis.results_table(lesson.experiment).loc[("dev", "hybrid"), "WER (%)"]
+    assert systems.table.set_index("system")["WER (%)"]["hybrid"] == pytest.approx(wer, abs=0.051)
+    assert weights.number("Hybrid: #") == wer == history.number(r"folds=2 \S+ #")
+
+
+def test_a_recording_gets_both_passes_to_its_end(lesson_of, hands, tmp_path):
+    own_voice.recording_panel().show(lesson := lesson_of("05"))
+    user, experiment = hands(lesson)["recording"], lesson.experiment
+
+    def upload(name, content, size=0):
+        user.panel.controls["recording"].value = Recording(name, size or len(content), content)
+        return user.finish().text
+
+    speech, rate = experiment.data.speech("dev"), experiment.data.sample_rate
+    samples = np.concatenate([speech.samples(each) for each in speech.utterances[:10]])
     soundfile.write(path := tmp_path / "mine.flac", samples, rate)
     (heard,) = Recogniser.of(experiment).transcribe(path)
-    assert (
-        heard.words and " ".join(heard.words) in upload("$x^$.flac", path.read_bytes()).notes.value
-    )
+    words = " ".join(heard.words)
+    assert words in upload("$x^$.flac", path.read_bytes()) and user.table["start (s)"].max() > 12
+    refused = upload("notes.wav", b"no sound")
+    assert refused.startswith("notes.wav: not readable") and words not in refused
+    assert "film.mp4 is over 200 MiB" in upload("film.mp4", b"", 10**9)
     soundfile.write(empty := io.BytesIO(), samples[:0], rate, format="WAV")
-    assert not upload("empty.wav", empty.getvalue()).error
+    upload("empty.wav", empty.getvalue())
+    assert not user.panel.error

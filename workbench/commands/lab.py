@@ -10,6 +10,7 @@ import typer
 
 from workbench.errors import InputError
 from workbench.resources import packaged, params_file
+from workbench.runs.old_notebooks import require_runnable, set_aside
 
 _FIRST_NOTEBOOK = "notebooks/00_baseline.ipynb"
 
@@ -32,6 +33,7 @@ def lab(
 
     if not Path("notebooks").exists():
         init(Path())
+    require_runnable(sorted(Path("notebooks").glob("*.ipynb")))
     os.environ.pop("WORKBENCH_PARAMS", None)
     if params:
         params = params_file(params)
@@ -50,8 +52,15 @@ def lab(
     LabApp.launch_instance(options)
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put them.")]) -> None:
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put them.")],
+    upgrade: Annotated[
+        bool, typer.Option("--upgrade", help="First set aside an earlier release's notebooks.")
+    ] = False,
+) -> None:
     """Copy the notebooks, params and examples into a folder. Files already there are kept."""
+    if upgrade and (aside := set_aside(folder / "notebooks")):
+        typer.echo(f"The old notebooks are now in {aside.absolute()}.", err=True)
     copied = kept = 0
     for name in ("notebooks", "params", "examples"):
         for source in sorted(packaged(name).rglob("*")):

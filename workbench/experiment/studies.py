@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -28,14 +27,15 @@ from workbench.hmm.first_pass import Search
 from workbench.hmm.model import Tying
 from workbench.kernels.expansion import KernelExpansion
 from workbench.progress import steps
-from workbench.records.hypothesis import FRAME_SECONDS
+from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis
 from workbench.records.lattice import NULL
 from workbench.records.speech import HeldOutSet, TrainingSet
 from workbench.scoring.detection import equal_error_rate
 from workbench.scoring.wer import Score
-from workbench.search.decoder import Weights
-from workbench.search.graph import GraphCompiler
+from workbench.search.decoder import STATES, Beams, Weights, decode
+from workbench.search.graph import Graph, GraphCompiler
 from workbench.search.language import automaton
+from workbench.search.paths import best_path, hypothesis_of
 
 _TIMED_UTTERANCES = 150
 
@@ -59,16 +59,12 @@ class OnePhone(NamedTuple):
         train, dev, kept = (trained.distances(t)[:, 0] if len(t) else np.empty(0) for t in tables)
         return train, dev, kept
 
-    @stage("gamma by penalty")
-    def error_rates(self, penalties: tuple[float, ...], gammas: tuple[float, ...]) -> np.ndarray:
-        """The dev set's equal error rates in percent, shape (penalties, gammas)."""
-        dev, rates = self.dev.table(), []
-        for penalty, gamma in steps(list(product(penalties, gammas)), "gamma by penalty"):
-            trained = self._trained(self.machine._replace(gamma=gamma, penalty=penalty))
-            rates.append(
-                equal_error_rate(trained.distances(dev.rows)[:, 0], dev.phones == self.phone)
-            )
-        return np.reshape(rates, (len(penalties), len(gammas)))
+    @stage("one phone's error rate")
+    def error_rate(self) -> float:
+        """The dev set's equal error rate, in percent."""
+        dev = self.dev.table()
+        distances = self._trained(self.machine).distances(dev.rows)[:, 0]
+        return equal_error_rate(distances, dev.phones == self.phone)
 
     def costs(self) -> dict[str, float]:
         """Its size, its times on this computer, and its error on the dev set."""
@@ -89,6 +85,20 @@ class OnePhone(NamedTuple):
     def _trained(self, machine: MachineSettings) -> Classifiers:
         drawing = self.drawing if self.drawing.ratio_class else None
         return self.examples.train([self.phone], drawing, machine)
+
+
+def search_chain(scores: np.ndarray) -> Hypothesis | None:
+    """The decoder's best path through the columns of (frames, states) in turn, three to a phone.
+
+    Staying and moving on cost nothing, as in the notebooks' own Viterbi.
+    """
+    arcs = np.arange(scores.shape[1] // STATES)
+    links = {"source": arcs, "target": arcs + 1, "phone": arcs, "word": 0 * arcs + NULL}
+    graph = Graph.of((), len(arcs) + 1, language=0 * arcs, **links)
+    columns = np.arange(scores.shape[1], dtype=np.int32).reshape(-1, STATES)
+    free, unpruned = np.zeros((scores.shape[1], 2)), Beams(1e6, 0.0)
+    lattice = decode(graph, columns, scores, free, Weights(), unpruned)
+    return hypothesis_of(lattice, best_path(lattice, lattice.acoustic)) if lattice else None
 
 
 @stage("recognising with each round's network")

@@ -6,38 +6,41 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from IPython.display import Audio
 from markupsafe import Markup, escape
 
-_CELL = '<div style="line-height:1.6;text-align:{}">{}</div>'
+_CELL = '<div style="line-height:1.6;white-space:normal;text-align:{}">{}</div>'
 _PLAYER = Markup(
     '<audio controls style="height:30px;width:250px;vertical-align:middle" src="{}"></audio>'
 )
+_ERROR = Markup('<span class="wb-error" style="color:#D32F2F">{}</span>')
 _WHITE_SPACE = re.compile(r"\s+", re.ASCII)
-# The output after a panel is a plain copy of its picture, which is what a notebook keeps. It shows
-# only where the panel cannot: with no kernel, or as HTML.
-STYLE = """<style>
-.jp-OutputArea-child:has(.wb-panel) + .jp-OutputArea-child:has(img) { display: none }
-.wb-card { border: 1px solid var(--jp-border-color2); border-radius: 6px; padding: 8px 12px;
-  max-width: 926px; box-sizing: border-box }
-.wb-card .widget-html-content { line-height: 1.5; min-width: 0; overflow-x: auto }
-.wb-card .widget-readout { min-width: 64px }
-.wb-card .wb-table { border-collapse: collapse }
-.wb-card .wb-table th { border-bottom: 1px solid var(--jp-border-color1) }
-.wb-card .wb-table tr:nth-child(even) { background: var(--jp-layout-color2); background:
-  color-mix(in srgb, var(--jp-layout-color2) 45%, transparent) }
-.wb-error { color: var(--jp-error-color1) }
-.wb-stale { opacity: 0.35 }
-</style>"""
 
 
 def text(value: Any) -> Markup:
     if isinstance(value, Markup):
         return value
+    if isinstance(value, pd.DataFrame):
+        named = any(value.index.names)
+        return table(value.reset_index(drop=not named).to_dict("records"))
     if isinstance(value, Real) and not isinstance(value, bool):
         value = f"{value:,}" if round(value, 2) == value else f"{value:,.4g}"
     # Jupyter would typeset what stands between two dollar signs, unless a tag parts them.
     return escape(value).replace("$", Markup("<span>$</span>"))
+
+
+def error(problem: Any) -> Markup:
+    return _ERROR.format(text(problem))
+
+
+def aside(remark: Any) -> Markup:
+    return Markup('<i style="opacity:.7">{}</i>').format(text(remark))
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 error" and "1,200 errors"."""
+    return f"{count:,} {noun}{'s' * int(count != 1)}"
 
 
 def paragraphs(notes: Iterable[Any]) -> Markup:
@@ -47,8 +50,6 @@ def paragraphs(notes: Iterable[Any]) -> Markup:
 
 def table(rows: Iterable[Mapping[str, Any]]) -> Markup:
     """A table whose heads are the rows' keys. Numbers stand to the right."""
-    import pandas
-
     rows = list(rows)
     if not rows:
         return Markup()
@@ -59,11 +60,11 @@ def table(rows: Iterable[Mapping[str, Any]]) -> Markup:
         texts = (_WHITE_SPACE.sub(" ", text(value)) for value in values)
         return [_CELL.format(side, cell) for side, cell in zip(sides, texts, strict=True)]
 
-    frame = pandas.DataFrame([cells(row.values()) for row in rows], columns=cells(rows[0]))
-    html = frame.to_html(index=False, escape=False, border=0, classes="wb-table")
+    frame = pd.DataFrame([cells(row.values()) for row in rows], columns=cells(rows[0]))
+    html = frame.to_html(index=False, escape=False, border=0)
     # JupyterLab strips style sheets from an untrusted notebook, and keeps style attributes.
     html = html.replace("<table", '<table style="margin:0;table-layout:auto"', 1)
-    return Markup(re.sub("<(t[dh])>", r'<\1 style="padding:2px 12px">', html))
+    return Markup(re.sub("<(t[dh])>", r'<\1 style="padding:2px 7px">', html))
 
 
 def player(samples: np.ndarray, sample_rate: int) -> Markup:
@@ -80,7 +81,7 @@ def settings_text(values: Mapping[str, Any]) -> str:
 def value_text(value: Any) -> str:
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {value_text(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
+    if type(value) in (list, tuple):
         return " ".join(map(value_text, value))
     if isinstance(value, bool):
         return str(value).lower()

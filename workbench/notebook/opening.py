@@ -2,8 +2,10 @@
 
 import ast
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
+import pandas as pd
 from IPython.core.getipython import get_ipython
 
 from workbench.errors import InputError
@@ -36,12 +38,12 @@ def begin(number: str, namespace: dict[str, Any]) -> Lesson:
         require_known(_assigned(cells[n] for h in headings for n in _places(h, cells)[-1:]))
         if not live:
             _require_parameters_in_force(cells)
-        explicit = {name: namespace.get(name) for name in Parameters.model_fields}
-        lesson = Lesson(number, explicit, live=live)
+        lesson = _opened(number, _explicit(cells, namespace), namespace.get("lesson"), live=live)
     except InputError as error:
         message = f"InputError: {error}"
         error._render_traceback_ = lambda: [message]  # type: ignore[attr-defined]
         raise
+    pd.set_option("display.html.use_mathjax", False)  # a word between dollar signs is a word
     if lesson.live:
         from workbench.notebook.session import attach
 
@@ -51,13 +53,35 @@ def begin(number: str, namespace: dict[str, Any]) -> Lesson:
     return lesson
 
 
+def _opened(number: str, explicit: dict[str, Any], old: Any, *, live: bool) -> Lesson:
+    """When the cell is run again the lesson stays the same, since the panels below follow it."""
+    if live and isinstance(old, Lesson) and old.live:
+        old.open(explicit)
+        return old
+    return Lesson(number, explicit, live=live)
+
+
+def _explicit(cells: Sequence[str], namespace: dict[str, Any]) -> dict[str, Any]:
+    """What was set from the settings cell to ``begin``. A variable further down is no setting."""
+    names: Iterable[str] = Parameters.model_fields
+    if places := _places(SETTINGS_HEADING, cells):
+        since = cells[places[-1] :]
+        opening = next((n for n, cell in enumerate(since) if "begin(" in cell), len(since))
+        names = _assigned([*since[: opening + 1], cells[-1]]).keys() & names
+        names |= _assigned(cells[n] for n in _places(_INJECTED_HEADING, cells)).keys()
+    return {name: namespace.get(name) for name in names}
+
+
 def _places(heading: str, cells: Sequence[str]) -> list[int]:
     return [place for place, cell in enumerate(cells) if cell.startswith(heading)]
 
 
 def _assigned(cells: Iterable[str]) -> dict[str, None]:
     """The names that these cells set."""
-    nodes = [node for cell in cells for node in ast.parse(cell).body]
+    nodes: list[ast.stmt] = []
+    for cell in cells:
+        with suppress(SyntaxError):  # the history also holds cells that did not run
+            nodes += ast.parse(cell).body
     assignments = [node for node in nodes if isinstance(node, ast.Assign)]
     return dict.fromkeys(ast.unparse(target) for node in assignments for target in node.targets)
 

@@ -1,21 +1,16 @@
-"""What surrounds the panels in JupyterLab: the settings bar, and progress under a running cell."""
+"""Keeping a notebook in step with the others in JupyterLab, and progress under a running cell."""
 
 import threading
 import time
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from typing import Any
 
-import ipywidgets as w
 from IPython.core.getipython import get_ipython
 from IPython.display import HTML, DisplayHandle, display
-from markupsafe import Markup
 
-from workbench.errors import InputError
-from workbench.experiment.parameters import Parameters
-from workbench.experiment.settings_file import SETTING_NAMES
 from workbench.notebook import markup
 from workbench.notebook.lesson import Lesson
+from workbench.notebook.settings_bar import SettingsBar
 from workbench.progress import listening
 
 _POLL_SECONDS = 0.5
@@ -40,67 +35,7 @@ def attach(lesson: Lesson, namespace: dict[str, Any]) -> None:
                 lesson.catch_up()
 
     threading.Thread(target=follow, daemon=True).start()
-    display(SettingsBar(lesson).box)
-
-
-class SettingsBar:
-    """The settings in force and where each comes from, with buttons to save and to forget."""
-
-    def __init__(self, lesson: Lesson) -> None:
-        self.lesson = lesson
-        self.summary, self.message = w.HTML(layout={"flex": "1 1 0"}), w.HTML()
-        self.everything = w.HTML()
-        wide = {"width": "auto", "flex": "0 0 auto"}
-        self.save = w.Button(description="Save as params file", icon="save", layout=wide)
-        self.forget = w.Button(description="Forget choices", icon="undo", layout=wide)
-        self.save.on_click(self._save)
-        self.forget.on_click(lambda _: lesson.forget_choices())
-        top = w.HBox([self.summary, self.forget, self.save], layout={"align_items": "center"})
-        style = w.HTML(markup.STYLE, layout={"display": "none"})
-        self.box = w.VBox([style, top, self.message, self.everything]).add_class("wb-card")
-        lesson.watchers["settings bar"] = self._show
-        self._show(set())
-
-    def _show(self, changed: set[str]) -> None:
-        lesson = self.lesson
-        values = {name: getattr(lesson.experiment.parameters, name) for name in SETTING_NAMES}
-        sources = {
-            Path(lesson.params_file or "").name: lesson.base.keys() - lesson.chosen,
-            "Chosen in panels": lesson.chosen.keys() if not lesson.conflict else set(),
-            "Set in this notebook": lesson.explicit.keys(),
-        }
-        left, lines = dict(values), []
-        for source, names in reversed(sources.items()):
-            if settings := {name: left.pop(name) for name in list(left) if name in names}:
-                lines.append(Markup("<b>{}:</b> ").format(source) + markup.settings_text(settings))
-        if "corpus" in left:
-            lines.append(Markup("<b>Defaults:</b> corpus={}").format(values["corpus"]))
-        self.summary.value = Markup("<br>").join(reversed(lines))
-        self.forget.disabled = not lesson.chosen
-        if lesson.conflict:
-            self._tell(f"The panels' choices are not in use. {lesson.conflict}")
-        else:
-            self._tell("Run the cells again to update what is outside a panel." * bool(changed), "")
-        fields = Parameters.model_fields
-        rows = [
-            {"setting": name, "value": markup.value_text(value), "": fields[name].description}
-            for name, value in values.items()
-        ]
-        details = Markup(
-            '<details><summary style="cursor:pointer">All settings</summary>{}</details>'
-        )
-        self.everything.value = details.format(markup.table(rows))
-
-    def _save(self, _: w.Button) -> None:
-        try:
-            saved = Markup("Saved. To reproduce it: <code>workbench run &quot;{}&quot;</code>")
-            self._tell(saved.format(self.lesson.save()), "")
-        except (InputError, OSError) as error:
-            self._tell(f"Not saved. {error}")
-
-    def _tell(self, message: str, look: str = "wb-error") -> None:
-        self.message.value = Markup('<span class="{}">{}</span>').format(look, message)
-        self.message.layout.display = None if message else "none"
+    SettingsBar(lesson).show()
 
 
 class _Cells:

@@ -1,16 +1,18 @@
 """The panels of notebook 06: is the gain real, and which errors are left?"""
 
 from collections import Counter
+from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from markupsafe import Markup
 
 from workbench.experiment.experiment import Experiment
 from workbench.notebook import markup
 from workbench.notebook.lesson import Lesson
-from workbench.panels.common import NO_DEV_LISTS, Clip, first_fold
+from workbench.panels.common import NO_DEV_LISTS, Clip
 from workbench.panels.panel import Panel, Pick, View
 from workbench.plots import errors as plots
 from workbench.plots import style
@@ -20,7 +22,6 @@ from workbench.scoring.confusions import (
     Pair,
     of_kind,
     phone_errors,
-    wer_by_speaker,
     wrong_pairs,
 )
 from workbench.scoring.edits import align_words
@@ -43,8 +44,7 @@ class _Outcome(NamedTuple):
     wrong: list[Pair]
 
 
-def results(lesson: Lesson) -> None:
-    experiment = lesson.experiment
+def results_table(experiment: Experiment) -> pd.DataFrame:
     rows = [
         {
             "set": split,
@@ -60,20 +60,31 @@ def results(lesson: Lesson) -> None:
         for split in _splits(experiment)
         for system in experiment.systems
     ]
-    lesson.say(markup.table(rows), *experiment.notes())
+    return pd.DataFrame(rows).set_index(["set", "system"])
 
 
-def comparison(lesson: Lesson) -> None:
-    Panel(
+def speakers_table(scores: Mapping[str, Score]) -> pd.DataFrame:
+    """Each speaker's ``words``, and each system's errors in them."""
+    first = next(iter(scores.values()))
+    errors = {name: score.counts.sum(axis=1) for name, score in scores.items()}
+    speakers = pd.Index([name or "unnamed" for name in first.speakers], name="speaker")
+    return pd.DataFrame({"words": first.words} | errors, speakers).groupby("speaker").sum()
+
+
+def split_pick(experiment: Experiment) -> Pick:
+    return Pick("set", _splits(experiment), "test")
+
+
+def comparison_panel(split: Pick) -> Panel:
+    return Panel(
         "comparison",
-        "Each system's WER, and two systems compared speaker by speaker.",
+        "Each system's WER, and the paired test between two of them.",
         _draw_comparison,
-        controls=_system_picks(lesson.experiment),
-    ).show(lesson)
+        controls=_system_picks() | {"split": split},
+    )
 
 
-def mistakes(lesson: Lesson) -> None:
-    experiment = lesson.experiment
+def confusions_panel(experiment: Experiment, split: Pick) -> Panel:
     speakers = {
         f"{utterance.speaker} ({split})": utterance.speaker
         for split in _splits(experiment)
@@ -81,56 +92,46 @@ def mistakes(lesson: Lesson) -> None:
         for utterance in fold.utterances(split)
         if utterance.speaker
     }
-    Panel(
+    return Panel(
         "confusions",
         "The words and phones that one system confuses.",
         _draw_mistakes,
-        controls=_system_picks(experiment)
+        controls=_system_picks()
         | {
+            "split": split,
             "speaker": Pick("speaker", {_EVERYONE: ""} | speakers, ""),
             "kind": Pick("error kind", KINDS, "all"),
         },
-    ).show(lesson)
+    )
 
 
-def history(lesson: Lesson) -> None:
-    Panel(
+def history_panel(lesson: Lesson) -> Panel:
+    return Panel(
         "history",
         "The dev WER of the settings tried so far.",
         partial(_draw_history, lesson),
         controls={"order": Pick("show", ("the latest", "the best"), "the latest")},
-    ).show(lesson)
+    )
 
 
 def _splits(experiment: Experiment) -> list[str]:
     return list(experiment.first_pass.splits[::-1])
 
 
-def _system_picks(experiment: Experiment) -> dict[str, Pick]:
+def _system_picks() -> dict[str, Pick]:
     """Systems go by position, since the second one's name follows ``classifier``."""
     places = {"hmm": 0, "classifiers alone": 1, "hybrid": 2, "oracle": 3}
-    return {
-        "system": Pick("system", places, 2),
-        "baseline": Pick("compared with", places, 0),
-        "split": Pick("set", _splits(experiment), "test"),
-    }
+    return {"system": Pick("system", places, 2), "baseline": Pick("compared with", places, 0)}
 
 
 def _draw_comparison(experiment: Experiment, system: int, baseline: int, split: str) -> View:
     scores = {name: experiment.score(name, split) for name in experiment.systems}
     new, old = experiment.systems[system], experiment.systems[baseline]
-    figure, (left, right) = style.subplots(1, 2, height=3.3, width_ratios=(3, 2))
-    plots.wer_bars(scores, ax=left).set_title(f"The {split} set")
-    before, after = wer_by_speaker(scores[old]), wer_by_speaker(scores[new])
-    top = 1 + 1.05 * max(before.max(), after.max())
-    right.plot((0, top), (0, top), "--", color=style.GREY, linewidth=0.8)
-    right.plot(before, after, "o", color=style.SYSTEM_COLOURS[new], markersize=7, alpha=0.75)
-    right.set(title="Each speaker", xlabel=f"{old} WER (%)", ylabel=f"{new} WER (%)")
-    right.text(0.97, 0.04, f"{new} is better", ha="right", transform=right.transAxes)
+    ax = plots.wer_bars(scores)
+    ax.set_title(f"The {split} set")
     change = f"{new} minus {old}: {scores[new].wer - scores[old].wer:+.1f} points."
-    return View(
-        figure, [change, _UNTESTED if split == "dev" else _tested(scores[old], scores[new])]
-    )
+    finding = _UNTESTED if split == "dev" else _tested(scores[old], scores[new])
+    return View(ax.figure, [change, finding], table=plots.wer_table(scores))
 
 
 def _tested(baseline: Score, other: Score) -> str:
@@ -160,10 +161,9 @@ def _draw_mistakes(
         return View(None, [f"{speaker} is not in the {split} set. Choose the other set."])
     words = Counter(pair for outcome in after for pair in of_kind(outcome.wrong, kind))
     figure, (left, right) = style.subplots(1, 2, height=3.9, width_ratios=(2, 3))
-    plots.commonest(
-        [(f"{a or _GAP} → {b or _GAP}", n) for (a, b), n in words.most_common()], ax=left
-    )
-    left.set_title(f"Words: {words.total()} errors by {new}")
+    counts = {f"{a or _GAP} → {b or _GAP}": n for (a, b), n in words.most_common()}
+    plots.commonest(pd.Series(counts, dtype=int), ax=left)
+    left.set_title(f"Words: {markup.counted(words.total(), 'error')} by {new}")
 
     lexicon, same = experiment.lexicon(), experiment.first_pass.same_words
     phones = Counter(
@@ -203,8 +203,18 @@ def _draw_mistakes(
         }
         for n in fixed[:_CHANGES] + broken[:_CHANGES]
     ]
-    note = f"{new} does better than {old} on {len(fixed)} utterances and worse on {len(broken)}."
-    return View(figure, [note + " The largest changes:" * bool(listed), markup.table(listed)])
+    better = markup.counted(len(fixed), "utterance")
+    note = f"{new} does better than {old} on {better} and worse on {len(broken)}."
+    table = pd.DataFrame(
+        [
+            (unit, said or _GAP, heard or _GAP, times)
+            for unit, confused in (("word", words), ("phone", phones))
+            for (said, heard), times in confused.most_common()
+        ],
+        columns=["unit", "said", "recognised", "times"],
+    )
+    notes = [note + " The largest changes:" * bool(listed), markup.table(listed)]
+    return View(figure, notes, table=table)
 
 
 def _marked(outcome: _Outcome) -> Markup:
@@ -219,7 +229,7 @@ def _marked(outcome: _Outcome) -> Markup:
 def _draw_history(lesson: Lesson, experiment: Experiment, order: str) -> View:
     if "dev" not in experiment.first_pass.splits:
         return View(None, [NO_DEV_LISTS])
-    tried = list(enumerate(lesson.history(first_fold(experiment)).items(), 1))
+    tried = list(enumerate(lesson.history(experiment).items(), 1))
     best = sorted(tried, key=lambda entry: entry[1][1]["hybrid"]["wer"])
     shown = best[:_TRIED] if order == "the best" else tried[-_TRIED:]
     rows = [
@@ -230,5 +240,10 @@ def _draw_history(lesson: Lesson, experiment: Experiment, order: str) -> View:
     ]
     if len(shown) == 1:
         return View(None, [markup.table(rows)])
-    ax = plots.trials({number: figures for number, (_, figures) in shown})
-    return View(ax.figure, [markup.table(rows)])
+    table = pd.DataFrame(
+        {"trial": number, "settings": label, "system": system} | plots.wer_row(summary)
+        for number, (label, figures) in shown
+        for system, summary in figures.items()
+    )
+    style.legend(ax := plots.wer_curves(table, "trial"))
+    return View(ax.figure, [markup.table(rows)], table=table)

@@ -1,11 +1,11 @@
-"""The panels of notebook 00: the corpus and the first pass."""
+"""The tables and panels of notebook 00: the corpus and the first pass."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 
 from workbench.experiment.experiment import Experiment
 from workbench.notebook import markup
-from workbench.notebook.lesson import Lesson
 from workbench.panels.common import NO_DEV_LISTS, Clip, first_fold, list_split, utterance_pick
 from workbench.panels.panel import Panel, Tick, View
 from workbench.plots import errors, speech, style
@@ -17,74 +17,72 @@ _TRAINING_STAGES = ("monophone", "triphone", "adapted")
 _LISTED, _GRAPHED = 8, 25
 
 
-def corpus_table(lesson: Lesson) -> None:
-    experiment, rows = lesson.experiment, []
+def sets_table(experiment: Experiment) -> pd.DataFrame:
+    rows = {}
     for split in ("train", "dev", "test"):
-        utterances = experiment.utterances(split)
-        rows.append(
-            {
-                "set": split,
-                "speakers": len({utterance.speaker for utterance in utterances}),
-                "utterances": len(utterances),
-                "words": sum(len(utterance.words) for utterance in utterances),
-                "minutes": round(
-                    len(experiment.data.speech(split).frames("mfcc").values) * FRAME_SECONDS / 60, 1
-                ),
-            }
+        utterances, frames = (
+            experiment.utterances(split),
+            experiment.data.speech(split).frames("mfcc"),
         )
-    notes = [*experiment.data.corpus.notes, *experiment.data.splits.notes]
+        rows[split] = {
+            "speakers": len({utterance.speaker for utterance in utterances}),
+            "utterances": len(utterances),
+            "words": sum(len(utterance.words) for utterance in utterances),
+            "minutes": round(len(frames.values) * FRAME_SECONDS / 60, 1),
+        }
+    return pd.DataFrame.from_dict(rows, "index")
+
+
+def corpus_notes(experiment: Experiment) -> list[str]:
+    words = markup.counted(len(experiment.lexicon().words), "word")
+    notes = [f"The lexicon spells {words} with {len(experiment.phones)} phones."]
+    notes += [*experiment.data.corpus.notes, *experiment.data.splits.notes]
     if folds := experiment.parameters.folds:
-        notes.append(f"This is the first of {folds} folds. Notebook 06 pools them all.")
-    lesson.say(markup.table(rows), *notes)
+        notes.append(f"This is the first of {folds} folds. A WER pools all, unless it says not.")
+    return notes
 
 
-def utterance(lesson: Lesson) -> None:
-    Panel(
+def utterance_panel(experiment: Experiment) -> Panel:
+    return Panel(
         "utterance",
         "One dev utterance: its sound, its features, and its words and phones in time.",
         _draw_utterance,
-        controls={"index": utterance_pick(lesson.experiment.utterances("dev"))},
-    ).show(lesson)
+        controls={"index": utterance_pick(experiment.utterances("dev"))},
+    )
 
 
-def training_curve(lesson: Lesson) -> None:
-    Panel(
-        "training-curve",
-        "The fit to the training set at each update, as the model grows.",
-        _draw_curve,
-    ).show(lesson)
+def training_panel() -> Panel:
+    caption = "The fit to the training set at each update, as the model grows."
+    return Panel("training-curve", caption, _draw_curve)
 
 
-def alternatives(lesson: Lesson) -> None:
-    experiment = lesson.experiment
+def lattice_panel(experiment: Experiment) -> Panel:
     if "dev" in experiment.first_pass.splits:
-        wrong = first_fold(experiment).score("hmm", "dev").counts.any(axis=1)
-        pick = utterance_pick(experiment.utterances("dev"), int(wrong.argmax()))
+        wrong = first_fold(experiment).score("hmm", "dev").counts.sum(axis=1)
+        pick = utterance_pick(experiment.utterances("dev"), int((wrong > 0).argmax()), wrong)
     else:
         pick = utterance_pick(experiment.data.speech("test").utterances)
-    Panel(
+    return Panel(
         "lattice",
         "The best paths through one utterance's lattice. Thicker arcs are likelier.",
         _draw_alternatives,
         controls={"index": pick},
-    ).show(lesson)
+    )
 
 
-def ladder(lesson: Lesson) -> None:
-    Panel(
-        "ladder",
+def first_passes_panel() -> Panel:
+    return Panel(
+        "first-passes",
         "The dev WER of each first pass, up to the one that is chosen.",
-        _draw_ladder,
+        _draw_first_passes,
         settings=("first_pass",),
         controls={"every": Tick("train every kind (slow)")},
-    ).show(lesson)
+    )
 
 
 def _draw_utterance(experiment: Experiment, index: int) -> View:
-    clip, alignment = (
-        Clip(experiment, "dev", index),
-        experiment.first_pass.aligned("dev")[1].utterances[index],
-    )
+    clip = Clip(experiment, "dev", index)
+    alignment = experiment.first_pass.aligned("dev")[1].utterances[index]
     heights = (1.1,) if clip.samples is None else (2, 1.1)
     figure, axes = style.subplots(
         len(heights) + 1, height=1.4 + sum(heights), height_ratios=(*heights, 0.7), sharex=True
@@ -92,14 +90,17 @@ def _draw_utterance(experiment: Experiment, index: int) -> View:
     clip.draw(axes[0])
     if clip.samples is not None:
         speech.feature_map(clip.features, ax=axes[1]).set_ylabel("MFCC")
-    rows = {
-        "words": alignment.word_intervals() if alignment else [],
-        "phones": alignment.phone_intervals(experiment.phones) if alignment else [],
-    }
-    speech.tiers(rows, clip.end, ax=axes[-1])
+    table = speech.interval_table(
+        {
+            "words": alignment.word_intervals() if alignment else [],
+            "phones": alignment.phone_intervals(experiment.phones) if alignment else [],
+        }
+    )
+    speech.tiers(table, (0, clip.end), ax=axes[-1])
     for ax in axes[:-1]:
         ax.set_xlabel("")
-    return View(figure, [clip.player()] + ["It could not be aligned."] * (alignment is None))
+    notes = clip.notes() + ["It could not be aligned."] * (alignment is None)
+    return View(figure, notes, table=table)
 
 
 def _draw_curve(experiment: Experiment) -> View:
@@ -107,64 +108,66 @@ def _draw_curve(experiment: Experiment) -> View:
         return View(None, ["The first pass is another recogniser's, so none was trained here."])
     if not (curve := experiment.first_pass.trained().curve):
         return View(None, ["This first pass is an MLP. Notebook 08 follows its training."])
-    figure, (left, right) = style.subplots(1, 2, height=2.6)
-    updates = np.arange(1, len(curve) + 1)
-    left.plot(updates, [step.log_likelihood for step in curve], "o-", markersize=3)
-    left.set(xlabel="update", ylabel="log likelihood per frame", title="Fit")
-    right.plot(updates, [step.gaussians for step in curve], drawstyle="steps-mid")
-    right.set(xlabel="update", ylabel="Gaussians", title="Size", ylim=(0, None))
-    return View(figure)
+    table = pd.DataFrame(
+        [(step.log_likelihood, step.gaussians) for step in curve],
+        pd.RangeIndex(1, len(curve) + 1, name="update"),
+        ["log likelihood per frame", "Gaussians"],
+    )
+    figure, axes = style.subplots(1, 2, height=2.6)
+    for ax, column, title in zip(axes, table, ("Fit", "Size"), strict=True):
+        ax.plot(table[column], "o-", markersize=3)
+        ax.set(xlabel="update", ylabel=column, title=title)
+    axes[1].set_ylim(bottom=0)
+    return View(figure, table=table)
 
 
 def _draw_alternatives(experiment: Experiment, index: int) -> View:
     split = list_split(experiment)
-    entries, clip = (
-        experiment.first_pass.n_best(split).lists()[index],
-        Clip(experiment, split, index),
-    )
+    entries = experiment.first_pass.n_best(split).lists()[index]
+    clip = Clip(experiment, split, index)
     shares = softmax(Scores.of_lists([entries]).totals(experiment.combination("hmm")))
-    ax = speech.word_graph(entries[:_GRAPHED], shares[:_GRAPHED], clip.end)
-    rows: list[dict] = [
+    arcs = speech.word_arcs(entries[:_GRAPHED], shares[:_GRAPHED])
+    listed = pd.DataFrame(
         {
-            "rank": rank + 1,
-            "words": " ".join(entry.words),
-            "acoustic": round(entry.acoustic, 1),
-            "language": round(entry.language, 1),
-            "share (%)": round(100 * shares[rank], 1),
+            "rank": np.arange(len(entries)) + 1,
+            "words": [" ".join(entry.words) for entry in entries],
+            "acoustic": [entry.acoustic for entry in entries],
+            "language": [entry.language for entry in entries],
+            "share (%)": 100 * shares,
         }
-        for rank, entry in enumerate(entries[:_LISTED])
-    ]
-    about = f"The list has {len(entries)} word strings."
+    ).round(1)
+    about, shown = (
+        f"The list has {markup.counted(len(entries), 'word string')}.",
+        listed.index < _LISTED,
+    )
     if split == "dev":
-        said = experiment.utterances(split)[index].words
-        counts = count_errors(
-            said, [entry.words for entry in entries], experiment.first_pass.same_words
-        ).sum(1)
-        rows = [row | {"errors": count} for row, count in zip(rows, counts, strict=False)]
-        about += f" Said: {' '.join(said)}. The nearest to that is at rank {counts.argmin() + 1}."
+        said, same = experiment.utterances(split)[index].words, experiment.first_pass.same_words
+        listed["errors"] = count_errors(said, [entry.words for entry in entries], same).sum(axis=1)
+        nearest = listed["errors"].argmin()
+        shown[nearest] = True
+        truth = "It is not in the list, and the nearest" if listed["errors"].min() else "That"
+        about += f" Said: {' '.join(said)}. {truth} is at rank {nearest + 1}."
     if lattices := experiment.first_pass.alternatives(split).lattices:
-        about += f" The whole lattice has {len(lattices[index]):,} arcs."
-    return View(ax.figure, [about, markup.table(rows), clip.player()])
+        about += f" The whole lattice has {markup.counted(len(lattices[index]), 'arc')}."
+    figure = speech.word_graph(arcs, clip.end).figure
+    return View(figure, [about, listed[shown], *clip.notes()], table=arcs)
 
 
-def _draw_ladder(experiment: Experiment, every: bool) -> View:
+def _draw_first_passes(experiment: Experiment, every: bool) -> View:
     if "dev" not in experiment.first_pass.splits:
         return View(None, [NO_DEV_LISTS])
-    settings, chosen = experiment.parameters, first_fold(experiment)
-    name, simpler = str(settings.first_pass), {}
-    if experiment.first_pass.is_imported:
-        name = "imported lists"
-    else:
-        below = (
-            _TRAINING_STAGES[: _TRAINING_STAGES.index(name)]
-            if name in _TRAINING_STAGES
-            else _TRAINING_STAGES[:1]
-        )
+    settings, simpler = experiment.parameters, {}
+    name = "imported lists" if experiment.first_pass.is_imported else str(settings.first_pass)
+    if not experiment.first_pass.is_imported:
+        below = _TRAINING_STAGES[: _TRAINING_STAGES.index(name) if name != "mlp" else 1]
         plain = {"gaussians": "auto", "tied_states": "auto", "criterion": "ml", "tandem": False}
+        plain |= {"second_branch": "none", "mllr": False}
         for kind in (*_TRAINING_STAGES, "mlp") if every else below:
-            simpler[kind] = chosen.replace(first_pass=kind, **plain)
+            simpler[kind] = experiment.replace(first_pass=kind, **plain)
         name += "" if settings.criterion == "ml" else f" + {settings.criterion}"
-    scores = {label: each.score("hmm", "dev") for label, each in (simpler | {name: chosen}).items()}
+    systems = simpler | {name: experiment}
+    scores = {label: system.score("hmm", "dev") for label, system in systems.items()}
     colours = [style.SYSTEM_COLOURS["hmm"] if label == name else style.SKY for label in scores]
-    scores[f"oracle of {name}"] = chosen.score("oracle", "dev")
-    return View(errors.wer_bars(scores, [*colours, style.SYSTEM_COLOURS["oracle"]]).figure)
+    scores[f"oracle of {name}"] = experiment.score("oracle", "dev")
+    ax = errors.wer_bars(scores, [*colours, style.SYSTEM_COLOURS["oracle"]])
+    return View(ax.figure, table=errors.wer_table(scores))

@@ -1,15 +1,16 @@
 """Controls and pieces that several notebooks' panels share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from workbench.experiment.experiment import Experiment
 from workbench.formats.features import is_feature_file
-from workbench.notebook import markup
+from workbench.notebook import examples, markup
 from workbench.panels.panel import Pick
 from workbench.plots import speech
 from workbench.records.corpus import Utterance
@@ -22,18 +23,22 @@ _LAG_SECONDS = 0.0075  # a frame's 10 ms lie in the middle of its 25 ms window
 
 
 def phone_pick(experiment: Experiment) -> Pick:
-    """The phones by name. It starts at a common one, though not the commonest and slowest."""
-    spoken = experiment.first_pass.aligned("train")[1].labels.contexts[:, 1]
-    counts = np.bincount(spoken, minlength=len(experiment.phones))
-    by_count = 1 + np.argsort(-counts[1:], kind="stable")
+    """The phones by name, starting at a common one."""
     numbers = {name: number for number, name in enumerate(experiment.phones)}
-    return Pick("phone", numbers, int(by_count[len(by_count) // 5]))
+    return Pick("phone", numbers, examples.common_phone(experiment))
 
 
-def utterance_pick(utterances: Sequence[Utterance], start: int = 0) -> Pick:
-    """Utterances by position, labelled with their ids and words."""
+def utterance_pick(
+    utterances: Sequence[Utterance], start: int = 0, errors: np.ndarray | None = None
+) -> Pick:
+    """Utterances by position, labelled with their ids, words and any counts of errors."""
     shown = sorted({start, *range(0, len(utterances), 1 + len(utterances) // _MOST_LISTED)})
-    labels = {f"{utterances[n].id}  {' '.join(utterances[n].words)[:60]}": n for n in shown}
+    labels = {}
+    for n in shown:
+        count = (
+            f" ({markup.counted(errors[n], 'error')})" if errors is not None and errors[n] else ""
+        )
+        labels[f"{utterances[n].id}{count}  {' '.join(utterances[n].words)[:60]}"] = n
     return Pick("utterance", labels, start)
 
 
@@ -43,8 +48,13 @@ def list_split(experiment: Experiment) -> str:
 
 
 def first_fold(experiment: Experiment) -> Experiment:
-    """Tuning looks at one fold, which is as quick as no cross-validation."""
+    """The fold whose models and utterances are shown. A WER that is not labelled so pools all."""
     return experiment.folds()[0]
+
+
+def fold_note(experiment: Experiment) -> list[str]:
+    folds = experiment.parameters.folds
+    return [f"This shows the first of {folds} folds alone."] if folds else []
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,11 @@ class Clip:
         first, last = (round(time / FRAME_SECONDS) for time in (self.start, self.end))
         return self.experiment.data.speech(self.split).frames("mfcc")[self.index][first:last]
 
+    def notes(self) -> list[str]:
+        """Its player, and a word if it was cut short."""
+        cut = f"Only the first {LONGEST_SECONDS:g} s are shown."
+        return [self.player(), cut] if self.end == LONGEST_SECONDS else [self.player()]
+
     def draw(self, ax: Axes) -> None:
         if self.samples is None:
             speech.feature_map(self.features, self.start, ax=ax)
@@ -96,6 +111,11 @@ def segment_clip(experiment: Experiment, split: str, row: int, margin: float) ->
     start, end = segments.starts[row] * FRAME_SECONDS, segments.ends[row] * FRAME_SECONDS
     index = int(segments.utterances[row])
     return Clip(experiment, split, index, max(0, start - margin), end + margin)
+
+
+def by_phone(experiment: Experiment, columns: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """A table with a row for each phone."""
+    return pd.DataFrame(columns, pd.Index(experiment.phones, name="phone"))
 
 
 def segment_counts(experiment: Experiment) -> np.ndarray:

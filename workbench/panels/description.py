@@ -1,8 +1,8 @@
 """What a panel is made of: a drawing function, the settings that it offers, and its controls."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, NamedTuple
 
 from workbench.experiment.experiment import Experiment
 
@@ -16,20 +16,27 @@ class View:
     figure : matplotlib.figure.Figure or None
         None if there is nothing to draw.
     notes : sequence
-        Sentences, and tables and players from ``notebook.markup``.
+        Sentences, pandas tables, and players from ``notebook.markup``.
+    table : pandas.DataFrame, optional
+        The numbers that the figure shows, which a run saves beside it.
     resolved : mapping of str to float
         The numbers that settings left at auto came to, for their sliders to show.
     highest : mapping of str to int
         New upper ends for the panel's controls that are sliders.
+    cells : sequence of sequence of mapping
+        For a heat map that takes clicks: the settings that each cell chooses, by row from the top.
     """
 
     figure: Any
     notes: Sequence[Any] = ()
+    _: KW_ONLY
+    table: Any = None
     resolved: Mapping[str, float] = field(default_factory=dict)
     highest: Mapping[str, int] = field(default_factory=dict)
+    cells: Sequence[Sequence[Mapping[str, Any]]] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pick:
     """One of several values. A mapping gives each a label."""
 
@@ -37,8 +44,14 @@ class Pick:
     options: Sequence[Any] | Mapping[str, Any]
     value: Any
 
+    @property
+    def labels(self) -> dict[Any, str]:
+        if isinstance(self.options, Mapping):
+            return {value: label for label, value in self.options.items()}
+        return {value: str(value) for value in self.options}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Slide:
     """A number, or a range if ``value`` is a pair."""
 
@@ -49,19 +62,30 @@ class Slide:
     step: float = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tick:
     label: str
     value: bool = False
 
 
-@dataclass(frozen=True)
-class Upload:
-    """A file from the user's computer, as its name and its bytes."""
+class Recording(NamedTuple):
+    name: str
+    size: int
+    content: bytes
+    """Empty if ``size`` is past the limit."""
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """Speech from the user's microphone, or from a file of theirs."""
 
     label: str
-    suffixes: Sequence[str]
-    value: tuple[str, bytes] | None = None
+    most_seconds: int
+    most_bytes: int
+    value: Recording | None = None
 
 
 @dataclass(frozen=True)
@@ -75,7 +99,7 @@ class Part:
     """Returns the setting's whole new value."""
 
 
-Control = Pick | Slide | Tick | Upload
+Control = Pick | Slide | Tick | Record
 
 
 @dataclass(frozen=True)
@@ -87,3 +111,4 @@ class Description:
     draw: Callable[..., View]
     settings: Sequence[str | Part] = ()
     controls: Mapping[str, Control] = field(default_factory=dict)
+    follows: Sequence[str] = ()

@@ -1,74 +1,73 @@
 """The panels of notebook 08: embedded training, round by round."""
 
+import pandas as pd
+
 from workbench.experiment.acoustic import MlpSettings
 from workbench.experiment.experiment import Experiment
 from workbench.experiment.studies import round_scores, spoilt_rounds
 from workbench.hmm.alignment import Aligned
 from workbench.hmm.embedded import disagreement
-from workbench.notebook import markup
-from workbench.notebook.lesson import Lesson
-from workbench.panels.common import Clip, first_fold, utterance_pick
+from workbench.panels.common import Clip, first_fold, fold_note, utterance_pick
 from workbench.panels.panel import Panel, Slide, View
 from workbench.plots import errors, speech, style
 from workbench.records.hypothesis import FRAME_SECONDS
 from workbench.scoring.wer import Score
 
 _FRAME_MS = round(1000 * FRAME_SECONDS)
-_SPOILING = {
-    "shift": Slide("shift (ms)", 0, 60, 30, _FRAME_MS),
-    "share": Slide("respelt (%)", 0, 100, 30, 10),
-}
 
 
 def with_mlp(experiment: Experiment) -> Experiment:
     """The same experiment with an MLP first pass, whatever its own first pass is."""
     trained = {"test_lists": "none", "dev_lists": "none", "tune_on_test": False}
+    trained |= {"second_branch": "none", "mllr": False}
     return first_fold(experiment).replace(first_pass="mlp", criterion="ml", tandem=False, **trained)
 
 
-def rounds(lesson: Lesson) -> None:
-    Panel(
+def rounds_panel() -> Panel:
+    return Panel(
         "rounds",
         "What each round of training and realigning changes.",
         _draw_rounds,
         settings=("mlp_start", "mlp_rounds"),
-    ).show(lesson)
+    )
 
 
-def repair(lesson: Lesson) -> None:
-    Panel(
-        "repair",
-        "How far the labels are from the GMM's after each round, from three kinds of start.",
-        _draw_repair,
-        controls=_SPOILING,
-    ).show(lesson)
+def spoiling() -> dict[str, Slide]:
+    """The controls that say how the labels are spoilt."""
+    shift = Slide("shift (ms)", 0, 60, 30, _FRAME_MS)
+    return {"shift": shift, "share": Slide("respelt (%)", 0, 100, 30, 10)}
 
 
-def one_utterance(lesson: Lesson) -> None:
-    last = lesson.experiment.parameters.mlp_rounds
-    Panel(
+def repair_panel(spoiling: dict[str, Slide]) -> Panel:
+    caption = "How far the labels are from the GMM's after each round, from three kinds of start."
+    return Panel("repair", caption, _draw_repair, controls=spoiling)
+
+
+def labels_panel(experiment: Experiment, spoiling: dict[str, Slide]) -> Panel:
+    last = experiment.parameters.mlp_rounds
+    return Panel(
         "utterance",
         "One training utterance's phone labels after a chosen round, from the spoilt start.",
         _draw_utterance,
         controls={
-            "index": utterance_pick(lesson.experiment.utterances("train")),
+            "index": utterance_pick(experiment.utterances("train")),
             "number": Slide("round", 0, last, last),
-            **_SPOILING,
+            **spoiling,
         },
-    ).show(lesson)
+    )
 
 
 def _dev_scores(mlp: Experiment) -> list[Score]:
-    first_pass, data = mlp.first_pass, mlp.data
-    searching = first_pass.search(), first_pass.weights(), data.held_out("dev")
+    first_pass = mlp.first_pass
+    searching = first_pass.search(), first_pass.weights(), first_pass.held_out("dev")
     return round_scores(
-        data.training_set(), mlp.embedded_rounds(), *searching, first_pass.same_words
+        first_pass.training_set(), mlp.embedded_rounds(), *searching, first_pass.same_words
     )
 
 
 def _spoilt_rounds(mlp: Experiment, early: int, late: int, percent: int) -> list[Aligned]:
     return spoilt_rounds(
-        mlp.data.training_set(),
+        mlp.first_pass.training_set(),
         *mlp.first_pass.embedded_start(),
         mlp.parameters.pick(MlpSettings),
         shifts=(early // _FRAME_MS, late // _FRAME_MS),
@@ -97,48 +96,48 @@ def _draw_rounds(experiment: Experiment) -> View:
         ax.set(ylabel=label, ylim=(0, max(1, 1.1 * max(values))))
         ax.grid(axis="y")
         style.name_ticks(ax.xaxis, numbers)
-    errors.wer_curve(numbers, {"MLP": _dev_scores(mlp)}, ax=axes[3])
+    table = errors.wer_table(dict(zip(numbers, _dev_scores(mlp), strict=True)), "round")
+    errors.wer_curves(table.assign(system="MLP"), "round", ax=axes[3])
     gmm = mlp.replace(first_pass="monophone").score("hmm", "dev")
     axes[3].axhline(gmm.wer, color=style.GREY, linestyle="--", label="monophone GMM")
     for ax in axes:
         ax.set_xlabel("round")
     style.legend(axes[3])
-    lone = []
+    notes = [f"Last round: {_dev_scores(mlp)[-1]}. Monophone GMM: {gmm}.", *fold_note(mlp)]
     if all(len(variants) == 1 for variants in mlp.lexicon().pronunciations.values()):
-        lone = ["Every word of this lexicon has one pronunciation, so none can switch."]
-    return View(figure, [f"Last round: {_dev_scores(mlp)[-1]}. Monophone GMM: {gmm}.", *lone])
+        notes.append("Every word of this lexicon has one pronunciation, so none can switch.")
+    return View(figure, notes, table=table.assign(**curves))
 
 
 def _draw_repair(experiment: Experiment, shift: int, share: int) -> View:
     mlp = _from_gmm(experiment)
     clean = mlp.first_pass.embedded_start()[0]
     runs = {
-        "unspoilt": ((0, 0, 0), style.BLUE),
-        "all late": ((shift, shift, share), style.ORANGE),
-        "some early, some late": ((-shift, shift, share), style.RED),
+        "unspoilt": ((0, 0, 0), "o-", style.GREY),
+        "all late": ((shift, shift, share), "s-", style.ORANGE),
+        "some early, some late": ((-shift, shift, share), "D-", style.BLUE),
     }
-    figure, (left, right) = style.subplots(1, 2, height=3)
-    rows = []
-    for label, (spoiling, colour) in runs.items():
-        labellings = _spoilt_rounds(mlp, *spoiling)
-        frames, words = zip(*(disagreement(clean, labels) for labels in labellings), strict=True)
-        left.plot([100 * part for part in frames], "o-", color=colour, label=label, clip_on=False)
-        right.plot(words, "o-", color=colour, label=label, clip_on=False)
-        rows.append(
-            {
-                "start": label,
-                "frames with another phone": f"{frames[0]:.1%} → {frames[-1]:.1%}",
-                "words spelt another way": f"{words[0]:,} → {words[-1]:,}",
-            }
-        )
-    left.set(title="Boundaries", ylabel="frames with another phone (%)")
-    right.set(title="Pronunciations", ylabel="words spelt another way")
-    for ax in (left, right):
-        style.name_ticks(ax.xaxis, ["start", *range(1, len(frames))])
-        ax.set(xlabel="round", ylim=(0, max(1, ax.get_ylim()[1])))
+    measures = {"Boundaries": "frames with another phone (%)", "Pronunciations": "words respelt"}
+    rows = [
+        (start, number, round(100 * frames, 1), words)
+        for start, (spoiling, _, _) in runs.items()
+        for number, labels in enumerate(_spoilt_rounds(mlp, *spoiling))
+        for frames, words in [disagreement(clean, labels)]
+    ]
+    table = pd.DataFrame(rows, columns=["start", "round", *measures.values()])
+    figure, axes = style.subplots(1, 2, height=3)
+    for ax, (title, column) in zip(axes, measures.items(), strict=True):
+        for start, (_, line, colour) in runs.items():
+            values = table.loc[table["start"] == start, column].to_numpy()
+            ax.plot(values, line, color=colour, label=start, clip_on=False)
+        style.name_ticks(ax.xaxis, ["start", *range(1, len(values))])
+        ax.set(title=title, xlabel="round", ylabel=column, ylim=(0, max(1, ax.get_ylim()[1])))
         ax.grid(axis="y")
-    style.legend(left)
-    return View(figure, [markup.table(rows)])
+    style.legend(axes[0])
+    changes = table.groupby("start", sort=False)[list(measures.values())].agg(
+        lambda values: f"{values.iloc[0]:,} → {values.iloc[-1]:,}"
+    )
+    return View(figure, [changes], table=table)
 
 
 def _draw_utterance(
@@ -156,6 +155,8 @@ def _draw_utterance(
     clip.draw(top)
     top.set_xlabel("")
     ends = [interval.end for interval in tiers[f"round {number}"]]
-    top.vlines(ends, *top.get_ylim(), style.RED, linewidth=0.9, label="_boundaries")
-    speech.tiers(tiers, clip.end, {f"round {number}": "#F9DCC4"}, ax=bottom)
-    return View(figure, [clip.player()], highest={"number": len(labellings) - 1})
+    top.vlines(ends, *top.get_ylim(), style.RED, linewidth=0.9)
+    table = speech.interval_table(tiers)
+    colours = ["#F9DCC4" if tier == f"round {number}" else speech.PALE for tier in table["tier"]]
+    speech.tiers(table, (0, clip.end), colours, ax=bottom)
+    return View(figure, clip.notes(), table=table, highest={"number": len(labellings) - 1})

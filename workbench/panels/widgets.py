@@ -2,8 +2,9 @@
 
 import math
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import ipywidgets as w
 
@@ -11,6 +12,7 @@ from workbench.experiment.parameter_types import FILE_PARAMETERS, PLUG_INS
 from workbench.experiment.parameters import Parameters, allowed, choices, span
 from workbench.notebook.markup import value_text
 from workbench.panels.description import Control, Pick, Slide, Tick
+from workbench.panels.recorder import Recorder
 
 _LOOK = {"style": {"description_width": "112px"}, "layout": {"width": "auto", "flex": "1 1 auto"}}
 _SLIDER = {"continuous_update": False, **_LOOK}
@@ -19,14 +21,21 @@ _RATIOS = {
     "ratio_class": ("1:1", "1:3", "1:10", "all"),
     "ratio_similar": ("1:0", "3:1", "1:1", "1:3", "0:1"),
 }
+_widgets: WeakKeyDictionary[Control, w.ValueWidget] = WeakKeyDictionary()
 
 
 def control_widget(control: Control) -> w.ValueWidget:
+    """Panels that share a control share its widget."""
+    if control not in _widgets:
+        _widgets[control] = _new_widget(control)
+    return _widgets[control]
+
+
+def _new_widget(control: Control) -> w.ValueWidget:
     named = {"description": control.label}
     if isinstance(control, Pick):
-        options = control.options
-        pairs = options.items() if isinstance(options, Mapping) else [(str(o), o) for o in options]
-        return w.Dropdown(options=list(pairs), value=control.value, **named, **_LOOK)
+        options = [(label, value) for value, label in control.labels.items()]
+        return w.Dropdown(options=options, value=control.value, **named, **_LOOK)
     if isinstance(control, Slide):
         kind = w.IntSlider if isinstance(control.step, int) else w.FloatSlider
         kind = w.FloatRangeSlider if isinstance(control.value, tuple) else kind
@@ -34,33 +43,27 @@ def control_widget(control: Control) -> w.ValueWidget:
         return kind(value=control.value, **limits, **named, **_SLIDER)
     if isinstance(control, Tick):
         return w.Checkbox(control.value, **named, **_LOOK)
-    return w.FileUpload(accept=",".join(control.suffixes), **named, layout={"width": "auto"})
-
-
-def control_value(widget: w.ValueWidget) -> Any:
-    if isinstance(widget, w.FileUpload):
-        return next(((file["name"], bytes(file["content"])) for file in widget.value), None)
-    return widget.value
+    return Recorder(control)
 
 
 class SettingWidget:
     """One parameter. ``chosen`` hears what the user does, and nothing that ``show`` does."""
 
-    def __init__(
-        self, name: str, chosen: Callable[[Any], None], *, fixed: bool, text_label: str = ""
-    ) -> None:
+    def __init__(self, name: str, chosen: Callable[[Any], None], *, text_label: str = "") -> None:
         self._chosen, self._showing = chosen, threading.local()
         self.main = w.Text(continuous_update=False, **_LOOK) if text_label else _main_widget(name)
         self.auto = w.Checkbox(description="auto", indent=False, layout={"flex": "0 0 56px"})
-        about = f"{Parameters.model_fields[name].description} It takes {allowed(name)}."
+        self._about = f"{Parameters.model_fields[name].description} It takes {allowed(name)}."
         self.main.description = text_label or name
-        self.main.tooltip = "Set in this notebook's settings cell." if fixed else about
-        self.main.disabled = self.auto.disabled = fixed
         self._slides = hasattr(self.main, "readout")
         takes_auto = self._slides and allowed(name).endswith("auto")
         self.box = w.HBox([self.main, self.auto] if takes_auto else [self.main])
         self.main.observe(self._changed, "value")
         self.auto.observe(self._changed, "value")
+
+    def lock(self, fixed: bool) -> None:
+        self.main.tooltip = "Set in this notebook's settings cell." if fixed else self._about
+        self.main.disabled = self.auto.disabled = fixed
 
     def show(self, value: Any, resolved: float | None = None) -> None:
         self._showing.now = True

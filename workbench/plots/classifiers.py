@@ -1,8 +1,12 @@
-"""How well a phone's classifier parts its own segments from the rest."""
+"""How well a phone's classifier parts its own segments from the rest.
+
+A table of segments has each one's ``distance``, and whether it is the phone's ``own``.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from scipy.special import ndtr, ndtri
 
@@ -14,17 +18,12 @@ _DET_TICKS = np.array([0.1, 1, 5, 20, 50])
 
 
 def distance_histograms(
-    distances: np.ndarray,
-    in_class: np.ndarray,
-    edges: np.ndarray,
-    *,
-    margins: bool = True,
-    ax: Axes | None = None,
+    segments: pd.DataFrame, edges: np.ndarray, *, margins: bool = False, ax: Axes | None = None
 ) -> Axes:
-    ax = style.axes(ax)
+    ax, distances, own = style.axes(ax), segments["distance"].to_numpy(), segments["own"].to_numpy()
     for label, values, colour in (
-        ("other phones", distances[~in_class], style.OUT_OF_CLASS),
-        ("this phone", distances[in_class], style.IN_CLASS),
+        ("other phones", distances[~own], style.OUT_OF_CLASS),
+        ("this phone", distances[own], style.IN_CLASS),
     ):
         look: dict = {"facecolor": (colour, 0.55), "edgecolor": colour, "linewidth": 0.8}
         ax.stairs(shares(values, edges), edges, fill=True, label=label, **look)
@@ -36,11 +35,12 @@ def distance_histograms(
     return ax
 
 
-def det_curve(distances: np.ndarray, in_class: np.ndarray, *, ax: Axes | None = None) -> Axes:
+def det_curve(segments: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """Misses against false alarms on normal deviate scales, where two Gaussians give a line."""
     ax = style.axes(ax)
     scale = (lambda rate: ndtri(np.clip(rate, 0.01, 99.99) / 100), lambda z: 100 * ndtr(z))
-    ax.plot(*_subdivided(*error_tradeoff(distances, in_class)), color=style.INK, label="_held out")
+    rates = error_tradeoff(segments["distance"].to_numpy(), segments["own"].to_numpy())
+    ax.plot(*_subdivided(*rates), color=style.INK)
     ax.set_xscale("function", functions=scale)
     ax.set_yscale("function", functions=scale)
     for axis in (ax.xaxis, ax.yaxis):
@@ -60,20 +60,18 @@ def _subdivided(alarms: np.ndarray, misses: np.ndarray) -> tuple[np.ndarray, np.
 
 
 def per_phone(
-    phones: Sequence[str],
-    series: dict[str, tuple[np.ndarray, str]],
-    unit: str,
-    *,
-    ax: Axes | None = None,
+    table: pd.DataFrame, unit: str, colours: Sequence[str] = style.CYCLE, *, ax: Axes | None = None
 ) -> Axes:
-    """Bars side by side for each phone. ``series`` maps a label to its values and its colour."""
-    ax, width = style.axes(ax, 2.8), 0.8 / len(series)
-    for number, (label, (values, colour)) in enumerate(series.items()):
-        places = np.arange(len(phones)) + (number - (len(series) - 1) / 2) * width
-        ax.bar(places, values, width, color=colour, label=label)
-    style.name_ticks(ax.xaxis, phones)
-    ax.set(xlabel="phone", ylabel=unit, xlim=(-0.7, len(phones) - 0.3))
+    """Bars side by side: a group for each row, which is a phone, and a colour for each column."""
+    ax, width = style.axes(ax, 2.8), 0.8 / table.shape[1]
+    for number, (label, colour) in enumerate(zip(table, colours, strict=False)):
+        places = np.arange(len(table)) + (number - (table.shape[1] - 1) / 2) * width
+        ax.bar(places, table[label], width, color=colour, label=label)
+    style.name_ticks(ax.xaxis, list(table.index))
+    ax.set(xlabel=table.index.name, ylabel=unit, xlim=(-0.7, len(table) - 0.3))
+    ax.set_ylim(0, max(1, ax.get_ylim()[1]))
+    ax.locator_params("y", integer=True)
     ax.grid(axis="y")
-    if len(series) > 1:
+    if table.shape[1] > 1:
         style.legend(ax)
     return ax

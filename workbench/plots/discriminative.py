@@ -3,18 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
-from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from workbench.discriminative.mce import Loss
 from workbench.discriminative.training import Training
 from workbench.plots import style
-from workbench.plots.errors import limits
-from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis
+from workbench.plots.errors import HIGH, LOW, WER, wer_row
+from workbench.plots.labels import label_between
+from workbench.records.hypothesis import FRAME_SECONDS, Interval
 from workbench.records.lattice import NULL, Lattice
 
 COLOURS = {
@@ -25,11 +26,13 @@ COLOURS = {
     "gpd": style.BLUE,
     "quickprop": style.RED,
 }
-_OBJECTIVES = {
+EXPECTED = "expected word errors on dev"
+OBJECTIVES = {
     "mmi": "log posterior per frame",
     "mpe": "expected phone accuracy",
     "mpfe": "expected frame accuracy",
     "mce": "smoothed loss (utterances)",
+    "wrong": "won by a rival",
 }
 _MOST_ARCS, _MOST_ROWS = 70, 9
 
@@ -41,47 +44,53 @@ def title(name: str) -> str:
     return name.upper().replace("+", ", ") + (" prior" if "+" in name else "")
 
 
-def by_pass(values: Sequence[float], name: str, unit: str, *, ax: Axes | None = None) -> Axes:
+def passes_table(trainings: Mapping[str, Training]) -> pd.DataFrame:
+    """A row for each pass of each ``training``, with its objectives and its dev errors."""
+    return pd.DataFrame(
+        {"training": name, "pass": number, "winner": step.name, "kept": number == training.kept}
+        | {OBJECTIVES[key]: value for key, value in step.objectives.items() if key in OBJECTIVES}
+        | wer_row(step.dev.summary())
+        | {"words deleted on dev": step.dev.deletions, EXPECTED: step.expected_errors}
+        for name, training in trainings.items()
+        for number, step in enumerate(training.passes)
+    )
+
+
+def by_pass(passes: pd.DataFrame, column: str, *, ax: Axes | None = None) -> Axes:
+    """One column of a ``passes_table``, with a line for each training."""
     ax = style.axes(ax)
-    ax.plot(values, "o-", color=COLOURS[name], label=title(name))
-    ax.set(xlabel="pass", ylabel=unit)
+    for name, rows in passes.groupby("training", sort=False):
+        ax.plot(rows["pass"], rows[column], "o-", color=COLOURS[name], label=title(name))
+    ax.set(xlabel="pass", ylabel=column)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.grid(axis="y")
     return ax
 
 
-def objective(training: Training, name: str, criterion: str, *, ax: Axes | None = None) -> Axes:
-    values = [pass_.objectives[criterion] for pass_ in training.passes]
-    return by_pass(values, name, _OBJECTIVES[criterion], ax=ax)
-
-
-def dev_wer(training: Training, name: str, *, ax: Axes | None = None) -> Axes:
+def dev_wer(passes: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """The WER of each pass with its 95% interval, and a ring round the model that is kept."""
-    scores = [pass_.dev for pass_ in training.passes]
-    ax = by_pass([score.wer for score in scores], name, "dev WER (%), 95% interval", ax=ax)
-    low, high = limits([score.interval for score in scores])
-    ax.fill_between(range(len(scores)), low, high, color=COLOURS[name], alpha=0.1, linewidth=0)
+    ax, kept = by_pass(passes, WER, ax=ax), passes[passes["kept"]]
+    for name, rows in passes.groupby("training", sort=False):
+        ax.fill_between(rows["pass"], rows[LOW], rows[HIGH], color=COLOURS[name], alpha=0.1, lw=0)
     ring: dict = {"markersize": 11, "fillstyle": "none", "color": style.INK, "label": "kept"}
-    ax.plot(training.kept, scores[training.kept].wer, "o", **ring)
+    ax.plot(kept["pass"], kept[WER], "o", **ring)
+    ax.set_ylabel("dev WER (%), 95% interval")
     return ax
 
 
-def candidates(training: Training, *, ax: Axes | None = None) -> Axes:
-    """Every candidate's expected dev errors, with a frame round each pass's winner."""
-    passes = training.passes[1:]
-    names = sorted(passes[0].candidates)
-    cells = np.array([[pass_.candidates[name] for pass_ in passes] for name in names])
-    ax = style.heat_map(cells, range(1, len(passes) + 1), [title(name) for name in names], ax=ax)
-    for column, pass_ in enumerate(passes):
-        corner = (column - 0.47, names.index(pass_.name) - 0.45)
-        ax.add_patch(Rectangle(corner, 0.94, 0.9, fill=False, color=style.RED, linewidth=2))
+def candidates(table: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Each ``candidate``'s expected dev errors at each ``pass``, with a frame if it ``won``."""
+    cells = table.pivot(index="candidate", columns="pass", values=EXPECTED)
+    ax = style.heat_map(cells.to_numpy(), cells.columns, list(map(title, cells.index)), ax=ax)
+    for number, name in table.loc[table["won"], ["pass", "candidate"]].itertuples(index=False):
+        style.frame_cell(ax, cells.columns.get_loc(number), cells.index.get_loc(name))
     ax.set(xlabel="pass", ylabel="candidate")
     ax.set_title("Expected word errors on dev, paler is better")
     return ax
 
 
-def occupancies(counts: Mapping[str, np.ndarray], *, ax: Axes | None = None) -> Axes:
-    """Each Gaussian's numerator occupancy under MPE and MPFE, against MMI's."""
+def occupancies(counts: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """Each Gaussian's numerator occupancy under ``mpe`` and ``mpfe``, against ``mmi``."""
     ax, mmi = style.axes(ax), counts["mmi"]
     for name in ("mpe", "mpfe"):
         seen = (mmi > 0.1) & (counts[name] > 0.1)
@@ -94,48 +103,49 @@ def occupancies(counts: Mapping[str, np.ndarray], *, ax: Axes | None = None) -> 
     return ax
 
 
+def arcs_table(lattice: Lattice, weights: np.ndarray, phones: Sequence[str]) -> pd.DataFrame:
+    """A lattice's phone arcs, heaviest first. Those with the same phone and times are merged."""
+    columns = {
+        "phone": np.array(phones)[lattice.phone],
+        "start (s)": (lattice.starts * FRAME_SECONDS).round(2),
+        "end (s)": (lattice.ends * FRAME_SECONDS).round(2),
+    }
+    arcs = pd.DataFrame(columns | {"weight": weights})[lattice.phone != NULL]
+    merged = arcs.groupby(list(columns), as_index=False).sum()
+    return merged.sort_values("weight", key=abs, ascending=False, kind="stable")
+
+
 def weighted_lattice(
-    lattice: Lattice,
-    weights: np.ndarray,
-    reference: Hypothesis,
-    phones: Sequence[str],
-    *,
-    ax: Axes | None = None,
+    arcs: pd.DataFrame, reference: Sequence[Interval], *, ax: Axes | None = None
 ) -> Axes:
-    """The heaviest arcs beneath the reference. Those with the same phone and times are merged."""
-    ax, spoken = style.axes(ax), lattice.phone != NULL
-    arcs = np.column_stack([lattice.phone, lattice.starts, lattice.ends])[spoken]
-    arcs, merged = np.unique(arcs, axis=0, return_inverse=True)
-    totals = np.bincount(merged, weights[spoken])
-    reach = max(np.abs(totals).max(), 1e-3)
+    """The heaviest of an ``arcs_table`` beneath the reference."""
+    ax, reach = style.axes(ax), max(arcs["weight"].abs().max(), 1e-3)
     shades = ScalarMappable(Normalize(-reach, reach), colormaps["RdBu"])
 
-    def draw(phone: int, start: int, end: int, row: float, weight: float | None) -> None:
+    def draw(phone: str, start: float, end: float, row: float, weight: float | None) -> None:
         colour = "white" if weight is None else shades.to_rgba(np.array(weight))
-        left, width = start * FRAME_SECONDS, (end - start) * FRAME_SECONDS
-        ax.barh(row, width, 0.86, left, color=colour, edgecolor=style.GREY, linewidth=0.5)
+        ax.barh(row, end - start, 0.86, start, color=colour, edgecolor=style.GREY, linewidth=0.5)
         ink = "white" if abs(weight or 0) > 0.6 * reach else style.INK
-        look: dict = {"ha": "center", "va": "center", "fontsize": 7, "in_layout": False}
-        ax.text(left + width / 2, row, phones[phone], color=ink, **look)
+        label_between(ax, start, end, row, phone, color=ink)
 
-    for phone, start, end, _ in reference.segments.tolist():
-        draw(phone, start, end, -1.5, None)
-    taken = np.zeros((_MOST_ROWS, lattice.times[-1]), bool)
-    for arc in np.argsort(-np.abs(totals))[:_MOST_ARCS]:
-        phone, start, end = arcs[arc]
-        if len(free := np.flatnonzero(~taken[:, start:end].any(axis=1))):
-            taken[free[0], start:end] = True
-            draw(phone, start, end, free[0], totals[arc])
+    for interval in reference:
+        draw(*interval, -1.5, None)
+    rows: list[list[tuple[float, float]]] = [[] for _ in range(_MOST_ROWS)]
+    for phone, start, end, weight in arcs.head(_MOST_ARCS).itertuples(index=False):
+        free = (n for n, row in enumerate(rows) if all(b <= start or end <= a for a, b in row))
+        if (row := next(free, None)) is not None:
+            rows[row].append((start, end))
+            draw(phone, start, end, row, weight)
     ax.set_yticks([-1.5, 0], ["reference", "lattice"])
     ax.set(xlabel="time (s)", ylim=(_MOST_ROWS - 0.4, -2.2))
     ax.figure.colorbar(shades, ax=ax, label="arc weight", pad=0.01)
     return ax
 
 
-def measures(d: Mapping[str, np.ndarray], loss: Loss, *, ax: Axes | None = None) -> Axes:
-    """Histograms of MCE's ``d`` before and after training, under the sigmoid."""
+def measures(d: pd.DataFrame, loss: Loss, *, ax: Axes | None = None) -> Axes:
+    """Histograms of MCE's ``d`` in a column for each model, under the sigmoid."""
     ax = style.axes(ax)
-    every = np.concatenate([*d.values(), [-1, 1]])
+    every = np.append(d, [-1, 1])
     edges = np.linspace(every.min(), max(every.max(), -every.min() / 2), 45)
     for (label, values), colour in zip(d.items(), (style.GREY, style.GREEN), strict=True):
         look: dict = {"facecolor": (colour, 0.45), "edgecolor": colour, "linewidth": 0.8}

@@ -4,12 +4,26 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from workbench.plots import style
 from workbench.scoring.wer import Score, interval_text
 
 _LONGEST_LABEL = 48
+WER, LOW, HIGH = "WER (%)", "95% interval from", "95% interval to"
+
+
+def wer_row(summary: Mapping[str, Any]) -> dict[str, Any]:
+    """A ``Score.summary`` as a row of a table."""
+    low, high = summary["interval"] or (np.nan, np.nan)
+    counts = {name: summary[name] for name in ("errors", "words")}
+    return {WER: round(summary["wer"], 2), LOW: round(low, 2), HIGH: round(high, 2)} | counts
+
+
+def wer_table(scores: Mapping[Any, Score], name: str = "system") -> pd.DataFrame:
+    """A row for each score, with its WER, the ends of its interval, and its counts."""
+    return pd.DataFrame([{name: key} | wer_row(score.summary()) for key, score in scores.items()])
 
 
 def wer_bars(
@@ -32,44 +46,26 @@ def wer_bars(
     return ax
 
 
-def wer_curve(
-    names: Sequence[Any], scores: Mapping[str, Sequence[Score]], *, ax: Axes | None = None
-) -> Axes:
-    """Each system's WER at some named settings. The last system has its 95% intervals."""
-    ax, places = style.axes(ax), range(len(names))
-    for system, curve in scores.items():
+def wer_curves(table: pd.DataFrame, against: str, *, ax: Axes | None = None) -> Axes:
+    """Each ``system``'s WER against a column of names. The last system has its 95% intervals."""
+    ax, names = style.axes(ax), table[against].unique()
+    for system, curve in table.groupby("system", sort=False):
         colour = style.SYSTEM_COLOURS.get(system, style.BLUE)
-        ax.plot(places, [score.wer for score in curve], "o-", color=colour, label=system)
-    lows, highs = limits([score.interval for score in curve])
-    ax.vlines(places, lows, highs, colour, linewidth=7, alpha=0.25, label="95% interval")
+        ax.plot(curve[WER].to_numpy(), "o-", color=colour, label=system)
+    band: dict = {"linewidth": 7, "alpha": 0.25, "label": "95% interval"}
+    ax.vlines(range(len(names)), curve[LOW], curve[HIGH], colour, **band)
     style.name_ticks(ax.xaxis, names)
-    ax.set(ylabel="dev WER (%)", ylim=(0, None), xlim=(-0.4, len(names) - 0.6))
+    ax.set(xlabel=against, ylabel="dev WER (%)", ylim=(0, None), xlim=(-0.4, len(names) - 0.6))
     ax.grid(axis="y")
     return ax
 
 
-def trials(tried: Mapping[int, Mapping[str, Any]], *, ax: Axes | None = None) -> Axes:
-    """Numbered trials, each holding the ``Score.summary`` of ``hmm`` and of ``hybrid``."""
-    ax, places = style.axes(ax, 2.6), range(len(tried))
-    for system, marker in (("hmm", "s"), ("hybrid", "o")):
-        rates = [trial[system]["wer"] for trial in tried.values()]
-        colour = style.SYSTEM_COLOURS[system]
-        ax.plot(places, rates, marker, color=colour, markersize=7, label=system)
-    lows, highs = limits([trial["hybrid"]["interval"] for trial in tried.values()])
-    ax.vlines(places, lows, highs, colour, linewidth=7, alpha=0.25, label="95% interval")
-    style.name_ticks(ax.xaxis, list(tried))
-    ax.set(xlabel="trial", ylabel="dev WER (%)", ylim=(0, None), xlim=(-0.5, len(tried) - 0.5))
-    ax.grid(axis="y")
-    style.legend(ax)
-    return ax
-
-
-def commonest(counts: Sequence[tuple[str, int]], most: int = 12, *, ax: Axes | None = None) -> Axes:
+def commonest(counts: pd.Series, most: int = 12, *, ax: Axes | None = None) -> Axes:
     """Bars for the first few labelled counts."""
-    ax, shown = style.axes(ax), counts[:most]
-    ax.barh(range(len(shown)), [count for _, count in shown], 0.7, color=style.BLUE)
-    style.name_ticks(ax.yaxis, [shortened(label) for label, _ in shown])
-    ax.set(xlabel="times", ylim=(most - 0.5, -0.5), xlim=(0, None if shown else 1))
+    ax, shown = style.axes(ax), counts.iloc[:most]
+    ax.barh(range(len(shown)), shown, 0.7, color=style.BLUE)
+    style.name_ticks(ax.yaxis, [shortened(label) for label in shown.index])
+    ax.set(xlabel="times", ylim=(most - 0.5, -0.5), xlim=(0, None if len(shown) else 1))
     ax.locator_params("x", integer=True, nbins=5)
     return ax
 

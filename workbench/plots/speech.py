@@ -4,15 +4,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from numpy.lib.stride_tricks import sliding_window_view
 
 from workbench.plots import style
+from workbench.plots.labels import label_between
 from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis, Interval
 
 _WINDOW_SECONDS, _STEP_SECONDS, _DECIBELS = 0.008, 0.002, 55
-_LETTERS_ACROSS = 150  # of a full-width axes
+PALE = "#EEF1F4"
 _LANES = (0, 1, -1, 2, -2, 3, -3)
 
 
@@ -49,47 +51,59 @@ def _image(ax: Axes, cells: np.ndarray, extent: Any, **colours: Any) -> None:
     ax.imshow(cells, extent=extent, interpolation_stage="rgba", **look, **colours)
 
 
+def intervals(labels: np.ndarray, names: Sequence[str]) -> list[Interval]:
+    """From each frame's place in a string of names, which never falls."""
+    edges = FRAME_SECONDS * labels.searchsorted(np.arange(len(names) + 1))
+    return list(map(Interval, names, edges[:-1].round(2), edges[1:].round(2)))
+
+
+def interval_table(tiers: Mapping[str, Sequence[Interval]]) -> pd.DataFrame:
+    """A row for each interval: its ``tier``, its ``label``, and its times in seconds."""
+    rows = [(name, *interval) for name, intervals in tiers.items() for interval in intervals]
+    return pd.DataFrame(rows, columns=["tier", "label", "start (s)", "end (s)"])
+
+
 def tiers(
-    rows: Mapping[str, Sequence[Interval]],
-    seconds: float,
-    colours: Mapping[str, Any] | None = None,
+    table: pd.DataFrame,
+    seconds: tuple[float, float],
+    colours: Any = PALE,
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """Rows of labelled boxes, the first on top. A row may have one colour, or one for each box."""
-    ax = style.axes(ax, 0.8 + 0.35 * len(rows))
-    for row, (name, intervals) in enumerate(rows.items()):
+    """An ``interval_table`` as rows of labelled boxes, in one colour or in one for each."""
+    rows, names = pd.factorize(table["tier"])
+    ax, boxes = style.axes(ax, 0.8 + 0.35 * len(names)), []
+    for row, (_, label, start, end, *_) in zip(rows, table.itertuples(index=False), strict=True):
         top, bottom = row - 0.44, row + 0.44
-        boxes = [[(a, top), (b, top), (b, bottom), (a, bottom)] for _, a, b in intervals]
-        faces = (colours or {}).get(name, "#EEF1F4")
-        ax.add_collection(PolyCollection(boxes, facecolors=faces, edgecolors=style.GREY, lw=0.5))
-        for label, start, end in intervals:
-            room = (end - start) / seconds * _LETTERS_ACROSS / max(len(label), 1)
-            if end <= seconds and room > 0.55:
-                _label(ax, (start + end) / 2, row, label, fontsize=min(8.5, 8 * room))
-    style.name_ticks(ax.yaxis, list(rows))
-    ax.set(xlim=(0, seconds), ylim=(len(rows) - 0.5, -0.5), xlabel="time (s)")
+        boxes.append([(start, top), (end, top), (end, bottom), (start, bottom)])
+        if start < seconds[1] and end > seconds[0]:
+            label_between(ax, max(start, seconds[0]), min(end, seconds[1]), row, label)
+    ax.add_collection(PolyCollection(boxes, facecolors=colours, edgecolors=style.GREY, lw=0.5))
+    style.name_ticks(ax.yaxis, list(names))
+    ax.set(xlim=seconds, ylim=(max(len(names), 1) - 0.5, -0.5), xlabel="time (s)")
     ax.spines["left"].set_visible(False)
     return ax
 
 
-def word_graph(
-    hypotheses: Sequence[Hypothesis], shares: np.ndarray, seconds: float, *, ax: Axes | None = None
-) -> Axes:
-    """The words of some paths as arcs between times, the best path along the middle.
-
-    A word at nearly the same time in several paths is one arc, as thick as their total share.
-    """
-    ax = style.axes(ax)
+def word_arcs(hypotheses: Sequence[Hypothesis], shares: np.ndarray) -> pd.DataFrame:
+    """The words of some paths. One at nearly the same time in several has their total share."""
     arcs: dict[Interval, float] = {}
     for hypothesis, share in zip(hypotheses, shares, strict=True):
         for word in hypothesis.word_intervals():
             like = (a for a in arcs if a.label == word.label and _shared(a, word) > 0.5)
             arc = next(like, word)
             arcs[arc] = arcs.get(arc, 0) + share
+    rows = [(*arc, share) for arc, share in arcs.items()]
+    return pd.DataFrame(rows, columns=["word", "start (s)", "end (s)", "share"])
+
+
+def word_graph(arcs: pd.DataFrame, seconds: float, *, ax: Axes | None = None) -> Axes:
+    """The table of ``word_arcs`` between times, with the best path along the middle."""
+    ax = style.axes(ax)
     lanes: dict[int, list[Interval]] = {lane: [] for lane in _LANES}
     ax.axhline(0, color=style.GREY, linewidth=0.6, linestyle=":")
-    for arc, share in arcs.items():
+    for word, start, end, share in arcs.itertuples(index=False):
+        arc = Interval(word, start, end)
         free = (n for n, taken in lanes.items() if all(_shared(arc, t) <= 0 for t in taken))
         if arc.end > seconds or (lane := next(free, None)) is None:
             continue
@@ -97,10 +111,10 @@ def word_graph(
         bend = 0.2 * (arc.end - arc.start)
         times = (arc.start, arc.start + bend, arc.end - bend, arc.end)
         colour, width = style.GREY if lane else style.BLUE, 0.7 + 3.5 * min(share, 1)
-        look: Any = {"marker": "o", "markevery": 3, "markerfacecolor": "white", "label": arc.label}
+        look: Any = {"marker": "o", "markevery": 3, "markerfacecolor": "white"}
         ax.plot(times, (0, lane, lane, 0), color=colour, lw=width, zorder=2 + (not lane), **look)
         box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-        _label(ax, (arc.start + arc.end) / 2, lane, arc.label, bbox=box, zorder=4, fontsize=8.5)
+        label_between(ax, start, end, lane, word, bbox=box, zorder=4)
     ax.set(xlim=(0, seconds), ylim=(-3.5, 3.5), yticks=[], xlabel="time (s)")
     ax.spines["left"].set_visible(False)
     return ax
@@ -110,7 +124,3 @@ def _shared(one: Interval, other: Interval) -> float:
     """The time that two intervals share, as a part of the longer."""
     longer = max(one.end - one.start, other.end - other.start, FRAME_SECONDS)
     return (min(one.end, other.end) - max(one.start, other.start)) / longer
-
-
-def _label(ax: Axes, x: float, y: float, text: str, **look: Any) -> None:
-    ax.text(x, y, text, ha="center", va="center_baseline", in_layout=False, **look)

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullLocator
 
@@ -113,3 +114,8 @@ def heat_map(
     name_ticks(ax.yaxis, rows)
     ax.spines[:].set_visible(False)
     return ax
+
+
+def frame_cell(ax: Axes, column: float, row: float) -> None:
+    """Mark one cell of a heat map."""
+    ax.add_patch(Rectangle((column - 0.47, row - 0.45), 0.94, 0.9, fill=False, color=RED, lw=2))

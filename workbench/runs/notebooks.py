@@ -12,6 +12,7 @@ from workbench.errors import InputError
 from workbench.experiment.settings_file import SETTING_NAMES
 from workbench.progress import report
 from workbench.resources import packaged
+from workbench.runs.old_notebooks import require_runnable
 
 _AT_ONCE = 2
 
@@ -38,6 +39,7 @@ def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
             raise InputError(f"--notebook {name}: another notebook has this name. Rename one.")
     for path in found.values():
         _check(path)
+    require_runnable(found.values())
     return list(found.values())
 
 
