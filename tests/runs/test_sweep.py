@@ -101,7 +101,7 @@ def test_a_sweep_goes_on_past_a_failure_and_picks_on_dev(cli, sweep_file, quick)
     assert set(table.query("best")["gamma"]) == {best}
     assert Parameters.of(read_settings(out / "best.yaml")) == Parameters.of(quick | {"gamma": best})
     assert (out / "comparison.ipynb").read_text("utf-8").count('"image/png": "') == 5
-    cells = pd.read_csv(out / "figures" / "sweep-gamma-by-language_model.csv")["value"].dropna()
+    cells = pd.read_csv(out / "figures" / "sweep-gamma-by-language_model.csv")["wer"].dropna()
     wers = table.query("system == 'hybrid' and split == 'dev'")["wer"]
     assert cells.tolist() == pytest.approx(wers.tolist())
 
@@ -129,7 +129,7 @@ def test_seeds_are_repeats_and_the_best_is_by_their_mean(sweep_file, tmp_path, m
     assert read_settings(out / "best.yaml").keys() == sweep.base.keys() | {"gamma"}
     assert [path.name for path in (out / "figures").glob("*.svg")] == ["sweep-gamma-dev.svg"]
     curves = pd.read_csv(out / "figures" / "sweep-gamma-dev.csv")
-    assert curves.query("series == 'hybrid'")["y"].tolist() == [5, 4, 2]
+    assert curves.query("system == 'hybrid'")["wer"].tolist() == [5, 4, 2]
     assert json.loads((out / "counts" / "4.json").read_text())["repeats"] == [3, 4]
 
 

@@ -80,8 +80,8 @@ class Ablation:
     def save(self, folder: Path, settings: dict[str, Any]) -> None:
         figure = ablation_changes(self.table(), self.title).get_figure(root=True)
         assert figure
-        save(figure, folder / "ablation.svg", " ".join(["What each scorer is worth.", *self.notes]))
-        write_table(folder / "ablation.csv", self.table())
+        caption = " ".join(["What each scorer is worth.", *self.notes])
+        save(figure, folder / "ablation.svg", caption, self.table())
         write_table(folder / "pairs.csv", self.pairs())
         (folder / "ablation.md").write_bytes(markdown_table(self.cells(), self.notes).encode())
         (folder / "ablation.tex").write_bytes(latex_table(self.cells(), self.notes).encode())

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
-import numpy as np
-
 from workbench.records.corpus import Words
 from workbench.records.lexicon import Lexicon
 from workbench.scoring.edits import align_words
-from workbench.scoring.wer import Score
 
 Pair = tuple[str | None, str | None]
 """What was said and what was heard, with None opposite a gap."""
@@ -38,8 +35,3 @@ def phone_errors(said: Words, heard: Words, lexicon: Lexicon, same: Mapping) -> 
         for words in (said, heard)
     )
     return wrong_pairs(align_words(first, second), {})
-
-
-def wer_by_speaker(score: Score) -> np.ndarray:
-    """In percent, in order of name."""
-    return np.array([own.wer for own in score.by_speaker().values()])
