@@ -177,7 +177,7 @@ def test_choices_reach_every_panel_and_stay_forgotten(notebook, folder):
     expect(training.page.locator(".jp-OutputArea img:visible")).to_have_count(3)
     size = grid.locator("img").bounding_box()
     grid.locator("img").click(position={"x": 0.95 * size["width"], "y": 0.45 * size["height"]})
-    settled(one, "penalty=1.")
+    expect(one.locator(".wb-screen:not(.wb-stale)")).to_contain_text(re.compile(r"penalty=1\b"))
     expect(selection.bar).to_contain_text("penalty=1")
     selection.bar.get_by_role("button", name="Save as params file").click()
     expect(selection.bar).to_contain_text("Saved")
@@ -185,7 +185,7 @@ def test_choices_reach_every_panel_and_stay_forgotten(notebook, folder):
 
     training.run_again('begin("03"')
     training.forget()
-    settled(one, "gamma=auto, penalty=10.")
+    settled(one, "gamma=auto, penalty=10")
     expect(training.panel("The vectors that each").locator(".wb-stale")).to_have_count(0)
     assert picture(one) == before[0]
 

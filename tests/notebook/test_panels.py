@@ -48,12 +48,17 @@ def move(widget):
         widget.value += widget.step if widget.value < widget.max else -widget.step
 
 
-@pytest.mark.parametrize("number", [f"{n:02}" for n in range(13)])
+@pytest.mark.parametrize("number", [f"{n:02}" for n in range(14)])
 def test_every_control_works(
     number, lesson_of, run_cells, hands, small_rows, write_manifest, classroom
 ):
     fewer = write_manifest(classroom / "fewer.csv", small_rows[::6])
-    explicit = {"08": fewer, "11": fewer | {"encoder": "openai/whisper-tiny"}, "12": fewer}
+    explicit = {
+        "08": fewer,
+        "11": fewer | {"encoder": "openai/whisper-tiny"},
+        "12": fewer,
+        "13": fewer,
+    }
     run_cells(lesson := lesson_of(number, **explicit.get(number, {})))
     assert hands(lesson)
     for user in hands(lesson).values():
@@ -207,6 +212,15 @@ def test_under_folds_every_dev_wer_is_the_pooled_one(lesson_of, hands):
     wer = analysis.results_table(lesson.experiment).loc[("dev", "hybrid"), "WER (%)"]
     assert systems.table.set_index("system")["WER (%)"]["hybrid"] == pytest.approx(wer, abs=0.051)
     assert weights.number("Hybrid: #") == wer == history.number(r"folds=2 \S+ #")
+
+
+def test_a_figure_says_so_if_the_truth_was_added_to_its_lists(small):
+    lesson = Lesson("05", small | {"add_reference": True})
+    rates = second_pass.systems_panel(lesson).view(
+        lesson.experiment, {"against": "nothing (quick)"}
+    )
+    counts = selection.counts_panel().view(lesson.experiment, {})
+    assert "Diagnostic" in rates[0].figure.get_suptitle() and not counts[0].figure.get_suptitle()
 
 
 def test_a_recording_gets_both_passes_to_its_end(lesson_of, hands, tmp_path):

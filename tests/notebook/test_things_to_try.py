@@ -204,6 +204,15 @@ def two_branches(lesson, panels):
     assert list(panels["branches"].set("mllr", True).table["errors"]) != list(before)
 
 
+def phone_recognition(lesson, panels):
+    confusions, rates = panels["confusions"], panels["error-rates"]
+    misnamed = confusions.number("# mistake")
+    assert confusions.set("task", "recognition").number("# mistake") > misnamed
+    assert confusions.table["(none)"].sum() and confusions.table.loc["(none)"].sum()
+    uniform, bigram = rates.table["errors"][:2]
+    assert uniform > bigram > rates.set("lm_order", 3).table["errors"][1]
+
+
 @pytest.mark.parametrize("opened", ["demo", "an4"], indirect=True)
 def test_the_main_sequence(opened):
     sequence = (baseline, features, selection, training, posteriors, rescoring, analysis)
@@ -212,7 +221,7 @@ def test_the_main_sequence(opened):
 
 
 TOPICS = (relevance_vectors, embedded_training, discriminative_training, classification_error)
-TOPICS += (pretrained_encoders, two_branches)
+TOPICS += (pretrained_encoders, two_branches, phone_recognition)
 
 
 @pytest.mark.parametrize("opened", ["small", *SLOW], indirect=True)

@@ -5,6 +5,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
 from workbench.experiment.experiment import Experiment
+from workbench.experiment.parameters import settings_read
+from workbench.parallel import one_blas_thread
 
 
 @dataclass(frozen=True)
@@ -112,3 +114,11 @@ class Description:
     settings: Sequence[str | Part] = ()
     controls: Mapping[str, Control] = field(default_factory=dict)
     follows: Sequence[str] = ()
+
+    def view(self, experiment: Experiment, controls: Mapping[str, Any]) -> tuple[View, set[str]]:
+        """What it draws, and the settings that the drawing read."""
+        with settings_read() as read, one_blas_thread():
+            view = self.draw(experiment, **controls)
+        if view.figure and "add_reference" in read and experiment.parameters.add_reference:
+            view.figure.suptitle("Diagnostic: the truth was added to each list")
+        return view, read

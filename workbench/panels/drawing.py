@@ -8,10 +8,9 @@ from markupsafe import Markup
 from matplotlib.transforms import Bbox
 
 from workbench.experiment.experiment import Experiment
-from workbench.experiment.parameters import Parameters, settings_read
+from workbench.experiment.parameters import Parameters
 from workbench.notebook import markup
 from workbench.panels.description import Description, Part, Pick, View
-from workbench.parallel import one_blas_thread
 from workbench.plots import export
 
 
@@ -29,8 +28,7 @@ class Drawing:
 
     @classmethod
     def of(cls, panel: Description, experiment: Experiment, controls: Mapping[str, Any]) -> Self:
-        with settings_read() as read, one_blas_thread():
-            view = panel.draw(experiment, **controls)
+        view, read = panel.view(experiment, controls)
         read.update(map(setting_name, panel.settings))
         inputs = tuple(name for name in Parameters.model_fields if name in read)
         png = export.png(view.figure) if view.figure else b""

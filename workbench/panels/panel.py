@@ -31,7 +31,7 @@ class Panel(Description):
 
             LivePanel(self, lesson).show()
             return
-        view = self.draw(lesson.experiment, **{n: c.value for n, c in self.controls.items()})
+        view, _ = self.view(lesson.experiment, {n: c.value for n, c in self.controls.items()})
         if view.figure:
             lesson.show(view.figure, self.name, self.caption, view.table)
         if len(view.notes):

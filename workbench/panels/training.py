@@ -25,7 +25,7 @@ def classifier_panel(phone: Pick) -> Panel:
         "distances",
         "One phone's distances on its training segments and on held-out speakers.",
         _draw_classifier,
-        settings=("classifier", "gamma", "penalty"),
+        settings=("gamma", "penalty", "classifier", "kernel"),
         controls={"phone": phone},
         follows=("gamma", "penalty"),
     )
