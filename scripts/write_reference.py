@@ -109,6 +109,8 @@ TOPICS = {
         "workbench.notebook.begin",
         "workbench.notebook.Lesson",
         "workbench.notebook.Lesson.show",
+        "workbench.notebook.agree",
+        "workbench.notebook.mark",
         "workbench.panels.panel.Panel",
         "workbench.panels.panel.View",
     ],

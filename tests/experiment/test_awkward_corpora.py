@@ -85,8 +85,8 @@ def test_silent_empty_and_tiny_clips_and_rare_phones(odd, settings, tmp_path):
         assert result.total_words == sum(len(utterance.words) for utterance in tested)
         assert result.errors < 0.7 * result.total_words
     notes = " ".join(experiment.notes())
-    assert "8 train utterance(s) have no alignment" in notes
-    assert "8 dev utterance(s) have no alignment" in notes
+    assert "no alignment of 8 train utterances" in notes
+    assert "no alignment of 8 dev utterances" in notes
     assert "ZH (0)" in notes and "ZZ (2)" in notes
     Recogniser.of(experiment).save(tmp_path)
     recogniser = Recogniser.load(tmp_path)  # which refuses a model that is not finite

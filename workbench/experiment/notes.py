@@ -1,6 +1,6 @@
 """What a reader of an experiment's results should know."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 
 import numpy as np
 
@@ -43,18 +43,20 @@ def _on_utterances(folds: Sequence[FirstPassBuilder]) -> Iterator[str]:
         for place in fold.aligned(split)[1].misfits
     }
     if misfits:
-        yield (
-            f"{len(misfits)} utterance(s) do not fit their transcripts, and were left out of"
-            f" training: {', '.join(sorted(misfits))}."
-        )
+        fault = "do not fit their transcripts, and were"
+        if len(misfits) == 1:
+            fault = "does not fit its transcript, and was"
+        named = ", ".join(sorted(misfits))
+        yield f"{_counted(misfits, 'utterance')} {fault} left out of training: {named}."
     narrow = [f.data.utterances("test")[place].id for f in folds for place in f.narrow_band()]
     if narrow:
-        yield f"{len(narrow)} test utterance(s) are narrow-band: {_some(narrow)}."
+        yield f"The audio is narrow-band in {_counted(narrow, 'test utterance')}: {_some(narrow)}."
     for split in _ALIGNED:
         utterances, aligned = folds[0].data.utterances(split), folds[0].aligned(split)[1]
         pairs = zip(utterances, aligned.utterances, strict=True)
         if failed := [u.id for u, path in pairs if path is None and u.id not in misfits]:
-            yield f"{len(failed)} {split} utterance(s) have no alignment: {_some(failed)}."
+            counted = _counted(failed, f"{split} utterance")
+            yield f"There is no alignment of {counted}: {_some(failed)}."
 
 
 def _on_phones(fold: SecondPassBuilder) -> Iterator[str]:
@@ -70,6 +72,10 @@ def _on_phones(fold: SecondPassBuilder) -> Iterator[str]:
     if fold.parameters.ratio_class != "all":
         shortfalls = ((name, fold.choice(phone).shortfall) for phone, name in enumerate(names))
         yield from (f"{name} {shortfall}." for name, shortfall in shortfalls if shortfall)
+
+
+def _counted(items: Sized, noun: str) -> str:
+    return f"{len(items)} {noun}{'s' * (len(items) != 1)}"
 
 
 def _some(ids: Sequence[str]) -> str:
