@@ -43,7 +43,10 @@ def _draw_confusions(experiment: Experiment, task: str) -> View:
     pairs = classify(study, "dev").pairs if is_given else recognised_pairs(study, "hybrid", "dev")
     table = confusion_matrix(pairs)
     wrong = table.mask(np.eye(len(table), dtype=bool) | (table == 0))
-    worst = wrong.index.isin((wrong.sum() + wrong.sum(axis=1)).nlargest(_CONFUSED).index)
+    involved = wrong.sum() + wrong.sum(axis=1)
+    if not involved.any():
+        return View(None, [f"No mistake in {len(pairs):,} pairs."])
+    worst = wrong.index.isin(involved[involved > 0].nlargest(_CONFUSED).index)
     shown = wrong.loc[worst, worst]
     ax = style.heat_map(
         shown.to_numpy(float), shown.columns, shown.index, digits=0, ax=style.axes(None, 5)

@@ -14,7 +14,7 @@ from workbench.notebook.markup import value_text
 from workbench.panels.description import Control, Pick, Slide, Tick
 from workbench.panels.recorder import Recorder
 
-_LOOK = {"style": {"description_width": "112px"}, "layout": {"width": "auto", "flex": "1 1 auto"}}
+_LOOK = {"style": {"description_width": "128px"}, "layout": {"width": "auto", "flex": "1 1 auto"}}
 _SLIDER = {"continuous_update": False, **_LOOK}
 _RATIOS = {
     "ratio": ("1", "1:1", "1:1:1", "3:4:3", "1:2:1", "1:1:1:1:1"),
