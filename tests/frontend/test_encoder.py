@@ -53,6 +53,13 @@ def test_a_click_shows_in_its_own_frame_in_any_window(network, frame):
     assert abs(change.argmax() - frame) <= 2
 
 
+def test_a_tightly_cut_clip_is_heard_as_if_silence_came_first(network):
+    samples, activity = noise(100)
+    led = np.append([Activity.QUIET] * 20, activity)
+    expected = network.hidden_states(np.pad(samples, (20 * 160, 0)), led, [2])[10:]
+    assert np.array_equal(network.hidden_states(samples, activity, [2]), expected)
+
+
 def test_pauses_and_loudness_change_nothing(network):
     samples, activity = noise(100)
     paused = np.insert(activity, 40, [Activity.PAUSE] * 333)

@@ -19,6 +19,7 @@ _FRAME, _STEP = 160, 320  # samples from one of our frames to the next, and one 
 _CENTRE = 200  # of our first frame, and of wav2vec 2.0's
 # In steps. Attention's cost grows with the square of a window, and Whisper's ends at 30 s.
 _WINDOW, _OVERLAP = 1000, 100
+_LEAD = 10  # steps of zeros, before a clip whose speech begins within as many frames
 _PADDING = RATE // 4
 _LEVEL = 0.05  # root mean square
 
@@ -51,7 +52,10 @@ class EncoderNetwork:
         """
         kept = (activity != Activity.PAUSE).repeat(_FRAME)[: len(samples)]
         samples = samples[np.append(kept, np.ones(len(samples) - len(kept), bool))]
-        steps = int(np.count_nonzero(activity != Activity.PAUSE)) // 2 + 1
+        # An encoder's first states are unlike the rest, so a tightly cut clip gets a lead-in.
+        lead = _LEAD * bool((activity[:_LEAD] == Activity.SPEECH).any())
+        samples = np.pad(samples, (lead * _STEP, 0))
+        steps = lead + int(np.count_nonzero(activity != Activity.PAUSE)) // 2 + 1
         states = np.empty((steps, len(layers) * self.model.config.hidden_size), np.float16)
         for first in range(0, steps, _WINDOW):
             if first:
@@ -59,7 +63,7 @@ class EncoderNetwork:
             start, last = max(0, first - _OVERLAP), min(first + _WINDOW, steps)
             window = samples[start * _STEP : (last + _OVERLAP) * _STEP]
             states[first:last] = self._encode(window, layers)[first - start : last - start]
-        return states
+        return states[lead:]
 
     def _encode(self, samples: np.ndarray, layers: Sequence[int]) -> np.ndarray:
         import torch
