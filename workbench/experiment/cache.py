@@ -1,6 +1,7 @@
 """The folder of stage results that notebooks, runs and sweeps share."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,8 @@ from workbench.progress import report
 
 MISSING = object()
 _DEFAULT_GIGABYTES = 10.0
+# Bytes written since a folder was last listed, which is too slow to do for every result.
+_unchecked: defaultdict[Path, float] = defaultdict(lambda: float("inf"))
 
 
 def cache_folder() -> str:
@@ -48,10 +51,14 @@ class Cache:
         return value
 
     def put(self, stage: str, key: str, value: Any) -> bool:
-        """Returns whether the result was stored. Nothing is evicted."""
+        """Returns whether the result was stored."""
         with suppress(OSError, store.NotPlainDataError):
             (self.folder / stage).mkdir(parents=True, exist_ok=True)
-            store.save(self.folder / stage / f"{key}.npz", value)
+            store.save(path := self.folder / stage / f"{key}.npz", value)
+            _unchecked[self.folder] += path.stat().st_size
+            if _unchecked[self.folder] > self.limit / 100:
+                _unchecked[self.folder] = 0
+                self.shrink_to(self.limit)
             return True
         return False
 

@@ -152,9 +152,7 @@ def _load_or_compute(name: str, key: Key, compute: Callable[[], Any]) -> tuple[A
             return value, True
         report(name, 0.0)
         value = compute()
-        kept = _is_storable(key) and disk.put(name, key.digest, value)
-        disk.shrink_to(disk.limit)
-        return value, kept
+        return value, _is_storable(key) and disk.put(name, key.digest, value)
 
 
 def _is_storable(key: Key) -> bool:
