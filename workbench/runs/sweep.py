@@ -21,7 +21,7 @@ from workbench.experiment.stages import call_key
 from workbench.formats.tables import write_table
 from workbench.runs.folder import OutputFolder
 from workbench.runs.grid import Grid, point_text
-from workbench.runs.notebooks import execute
+from workbench.runs.kernel import Kernel
 from workbench.runs.point_counts import write_point
 from workbench.runs.results import score_systems, split_title, summarise, wer_table
 from workbench.runs.run import Run
@@ -214,7 +214,8 @@ class Sweep:
                     settings = dict(Parameters.of(point.settings))
                     write_point(draft, number, settings, self.records[point]["scores"], repeats)
             source = Path(__file__).with_name("comparison.ipynb")
-            execute(source, draft / source.name, {}, draft / "figures", cwd=draft)
+            with Kernel(draft / "figures", cwd=draft) as kernel:
+                kernel.execute(source, draft / source.name, {})
 
     def _choice(self, point: Point) -> dict[str, Any]:
         """The grid's settings at a point. Seeds are repeats of a choice, and no part of it."""
