@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.datasets import make_moons
 from sklearn.metrics import log_loss
 
-from workbench.kernels import evidence
+from workbench.kernels import evidence, rvm
 from workbench.kernels.evidence import Model, maximise_evidence
 from workbench.kernels.rvm import train_rvms
 from workbench.kernels.svm import train_svms
@@ -128,3 +128,17 @@ def test_any_table_is_fitted_at_least_as_well_as_by_its_base_rate(seed, count, c
     base = np.full(len(in_class), (in_class.sum() + 1) / (len(in_class) + 2))
     losses = [log_loss(in_class, guess, labels=[False, True]) for guess in (posteriors, base)]
     assert losses[0] < losses[1] + 0.01
+
+
+def test_under_a_sharp_kernel_few_rows_are_worked_on_and_the_bias_counts_them_all(monkeypatch):
+    random = np.random.default_rng(0)
+    rows, labels = random.normal(size=(6000, 30)), random.random(6000) < 0.03
+    sizes, maximise = [], rvm.maximise_evidence
+    monkeypatch.setattr(
+        rvm, "maximise_evidence", lambda *call: sizes.append(len(call[1])) or maximise(*call)
+    )
+    thinned = train_rvms(rows, labels, [True], gamma=5)
+    assert max(sizes) < 1600
+    monkeypatch.setattr(rvm, "_LEAST_CHANCE", 0.99)
+    whole = train_rvms(rows, labels, [True], gamma=5)
+    assert max(sizes) > 3000 and thinned.biases == pytest.approx(whole.biases, abs=0.5)

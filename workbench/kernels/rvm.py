@@ -22,6 +22,7 @@ _FEW_ROWS = 1500  # up to here, one round sees every row and has every row as a 
 _CANDIDATES = 1000
 _MOST_ROWS = 20_000
 _ROUNDS = 4
+_REACH, _LEAST_CHANCE = 0.15, 0.02  # a kernel value that counts in full
 _DOUBT = 0.01  # a row with this chance of being misclassified is always in the working set
 
 
@@ -100,14 +101,30 @@ class _Learner:
         else:
             examples, counts, candidates = self._working_set(rows, gamma, degree)
         start = self.model._replace(active=np.searchsorted(candidates, self.model.active))
-        targets = self.in_class[examples].astype(float)
         with cache_slots:
-            basis = Kernel(rows[self.members[examples]], gamma, degree)(
-                rows[self.members[candidates]]
-            )
-            model = maximise_evidence(basis, targets, counts, start, ceiling)
+            kernel = Kernel(rows[self.members[examples]], gamma, degree)
+            basis = kernel(rows[self.members[candidates]])
+            if len(self.members) > _FEW_ROWS:
+                kept, stands_for = self._within_reach(basis)
+                basis, examples, counts = basis[:, kept], examples[kept], counts[kept] * stands_for
+            targets = self.in_class[examples].astype(float)
+            model = maximise_evidence(np.ascontiguousarray(basis), targets, counts, start, ceiling)
         self.model = model._replace(active=candidates[model.active])
         return self
+
+    def _within_reach(self, basis: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The examples to keep, and how many each stands for.
+
+        Under a sharp kernel most rows are far from every candidate, and inform only the bias.
+        """
+        chances = np.square(np.abs(basis).max(axis=0) / _REACH).clip(_LEAST_CHANCE, 1)
+        if np.median(chances) == 1:
+            return np.arange(len(chances)), np.ones(len(chances))
+        draws = np.random.default_rng([self.rounds_left, 1]).random(len(chances))
+        kept = np.flatnonzero(draws < chances)
+        if np.median(chances) == _LEAST_CHANCE and len(self.model.active):
+            self.rounds_left = 0  # more rounds would only learn more rows by heart
+        return kept, 1 / chances[kept]
 
     def _working_set(self, rows: np.ndarray, gamma: float, degree: int) -> tuple[np.ndarray, ...]:
         """The examples, how many rows each stands for, and the candidate vectors."""
