@@ -111,7 +111,7 @@ def test_running_out_of_steps_is_not_called_converged(monkeypatch):
 
 def test_a_large_table_never_asks_for_its_whole_gram_matrix(monkeypatch):
     sizes, cache = [], svm.RowCache
-    monkeypatch.setattr(svm, "RowCache", lambda rows, g: sizes.append(len(rows)) or cache(rows, g))
+    monkeypatch.setattr(svm, "RowCache", lambda *call: sizes.append(len(call[0])) or cache(*call))
     train_svms(*table(30_000, class_sep=4, flip_y=0), [0, 1, 2], gamma=0.01, penalty=10)
     assert 0 < max(sizes) < 5000
 
