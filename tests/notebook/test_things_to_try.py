@@ -26,7 +26,7 @@ def opened(request, start_from, run_cells, hands):
     tiny = {"encoder": "openai/whisper-tiny"} if request.param == "small" else {}
     if request.param != "small":
         settings = read_settings(packaged("params") / f"{request.param}.yaml")
-    start_from(settings)
+    start_from(settings | {"refit": False})  # it costs time, and moves only the test figures
 
     def open_notebook(number):
         run_cells(lesson := Lesson(number, tiny if number == "11" else {}, live=True))
