@@ -16,7 +16,7 @@ from workbench.experiment.settings_file import SETTING_NAMES, write_settings
 from workbench.formats.tables import write_table
 from workbench.formats.transcripts import write_trn
 from workbench.runs.folder import OutputFolder, new_folder
-from workbench.runs.notebooks import NotebookError, execute_all
+from workbench.runs.notebooks import NotebookError
 from workbench.runs.results import Scores, results_of, score_systems, write_results
 
 RUN_FILES = (
@@ -72,11 +72,11 @@ class Run:
             if experiment.parameters.units == "phones":
                 write_confusions(run / "confusions", experiment)
             if notebooks:
+                from workbench.runs.execution import execute_all
                 from workbench.runs.report import write_report
 
-                stages.release_memory()  # each notebook's kernel loads its own copy
                 try:
-                    execute_all(notebooks, run, settings)
+                    execute_all(notebooks, run, experiment, settings)
                 except NotebookError as error:
                     kept = shutil.move(run / "notebooks", new_folder(path / "failed"))
                     raise InputError(f"{error}\nThe traceback is in {kept}.") from None
