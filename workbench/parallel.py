@@ -51,7 +51,7 @@ def parallel_map(
             done = Parallel(-1, backend, batch_size=1)(map(delayed(work), batches))
         for batch in done:
             results += batch
-            report("", len(results) / len(jobs))
+            report(len(results) / len(jobs))
     return results
 
 

@@ -3,13 +3,23 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 Item = TypeVar("Item")
 Listener = Callable[[str, float], None]
-"""Takes a description and the share of it that is done. It stops the work by raising."""
+"""Takes a step's description and the share of it that is done. It stops the work by raising."""
+
+
+class _Part(NamedTuple):
+    """The part of a step that is under way, in shares of the step."""
+
+    description: str = ""
+    start: float = 0.0
+    size: float = 1.0
+
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_part = ContextVar("part", default=_Part())  # noqa: B039  (it is immutable)
 
 
 @contextmanager
@@ -22,13 +32,33 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def report(description: str, done: float) -> None:
+@contextmanager
+def step(description: str) -> Iterator[None]:
+    """Name the work in a block or a function, in words that a user knows."""
+    token = _part.set(_Part(description))
+    try:
+        report(0)
+        yield
+    finally:
+        _part.reset(token)
+    report(0)  # the outer step goes on
+
+
+def report(done: float) -> None:
+    """Say what share of the present step, or of its present item, is done."""
     if listener := _listener.get():
-        listener(description, done)
+        part = _part.get()
+        listener(part.description, part.start + done * part.size)
 
 
-def steps(items: Sequence[Item], description: str) -> Iterator[Item]:
-    """Iterate, reporting before each item."""
-    for number, item in enumerate(items):
-        report(description, number / len(items))
-        yield item
+def in_turn(items: Sequence[Item]) -> Iterator[Item]:
+    """Iterate, giving each item an equal part of the progress."""
+    whole = _part.get()
+    size = whole.size / max(1, len(items))
+    try:
+        for number, item in enumerate(items):
+            _part.set(_Part(whole.description, whole.start + number * size, size))
+            report(0)
+            yield item
+    finally:
+        _part.set(whole)

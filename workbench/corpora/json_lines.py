@@ -43,7 +43,7 @@ def _utterance(
 ) -> Utterance:
     try:
         row = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         row = None
     if not isinstance(row, dict):
         raise InputError(f"is not a JSON object. Write one on each line, as {_EXAMPLE}.")

@@ -10,7 +10,7 @@ from workbench.discriminative.baum_welch import candidates
 from workbench.discriminative.lattices import Batch, Statistics, collect
 from workbench.discriminative.mce import Loss, Model
 from workbench.discriminative.strings import Strings
-from workbench.progress import steps
+from workbench.progress import in_turn
 from workbench.scoring.wer import Score
 from workbench.search.decoder import Weights
 
@@ -133,7 +133,7 @@ def train(
     passes: list[Pass] = []
     expected: dict[str, float] = {}
     name, model, kept, best = "ml", start, 0, start
-    for number in steps(range(most + 1), "discriminative training"):
+    for number in in_turn(range(most + 1)):
         trial = try_on_dev(model)
         this = Pass(
             name, criterion.measure(model), trial.score, trial.expected_errors(model), expected
@@ -153,7 +153,7 @@ def train(
 
 def replay(model: Model, criterion: Criterion, choices: Sequence[str]) -> Model:
     """Make the same choices on other training data, which may hold the dev set."""
-    for name in steps(choices, "discriminative training"):
+    for name in in_turn(choices):
         criterion.measure(model)
         model = criterion.propose().get(name, model)
     return model

@@ -14,6 +14,7 @@ from workbench.hmm import training as gmm
 from workbench.hmm.alignment import Aligned, Transcripts
 from workbench.hmm.embedded import Round, Tandem, train_embedded
 from workbench.hmm.first_pass import Acoustics
+from workbench.hmm.fit import without_misfits
 from workbench.hmm.model import AcousticModel, Tying
 from workbench.records.corpus import Words
 from workbench.records.frames import Frames
@@ -21,6 +22,7 @@ from workbench.records.lexicon import Lexicon
 from workbench.records.speech import ENCODER, Speech, Stream, TrainingSet
 
 _ENCODER_COMPONENTS = 48  # more suit an SVM, but not a Gaussian
+_MONOPHONES = ("aligner", "monophone")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +44,7 @@ class TrainedAcoustics:
 
 class GmmSettings(NamedTuple):
     kind: str
-    """``monophone``, ``triphone``, ``lda`` or ``adapted``."""
+    """``monophone``, ``triphone``, ``adapted``, or on the way to those ``aligner`` and ``lda``."""
     seed: int
     gaussians: int | str = "auto"
     tied_states: int | str = "auto"
@@ -55,7 +57,7 @@ class MlpSettings(NamedTuple):
     seed: int
 
 
-@stage("normalising")
+@stage("computing features")
 def fit_normaliser(training: TrainingSet) -> SpeakerNormaliser:
     frames = training.speech.frames(training.front_end)
     if training.front_end == ENCODER:
@@ -63,7 +65,7 @@ def fit_normaliser(training: TrainingSet) -> SpeakerNormaliser:
     return SpeakerNormaliser.fit(frames, variance=False, background=True)
 
 
-@stage("features", stored=False)
+@stage("computing features", stored=False)
 def model_input(
     speech: Speech,
     normaliser: SpeakerNormaliser,
@@ -82,12 +84,12 @@ def with_deltas(training: TrainingSet, tandem: Tandem | None = None) -> Frames:
     return model_input(training.speech, fit_normaliser(training), training.front_end, tandem)
 
 
-@stage("transcript graphs", stored=False)
+@stage("preparing the search", stored=False)
 def transcripts_of(lexicon: Lexicon, words: Sequence[Words]) -> Transcripts:
     return Transcripts(lexicon, words)
 
 
-@stage("acoustic model")
+@stage("training the first pass")
 def train_gmm(
     training: TrainingSet,
     settings: GmmSettings,
@@ -97,16 +99,18 @@ def train_gmm(
     """Train by maximum likelihood, from the kind of model below, or from any given ``labels``."""
     kind, seed = settings.kind, settings.seed
     transcripts, size = transcripts_of(training.lexicon, training.words), _size(training, settings)
-    if kind == "monophone":
+    if kind in _MONOPHONES:
         frames = with_deltas(training, tandem)
         if labels is None:
-            trained = gmm.train_monophones(frames, transcripts, size, seed)
+            trained = gmm.train_monophones(
+                frames, transcripts, size, seed, to_align=kind == "aligner"
+            )
         else:
             trained = gmm.train_from_labels(frames, transcripts, labels, size, seed)
         acoustics = _with_deltas_acoustics(training, trained.model, tandem)
         return TrainedAcoustics(acoustics, trained.aligned, trained.curve)
 
-    simpler = GmmSettings("lda" if kind == "adapted" else "monophone", seed)
+    simpler = GmmSettings("lda" if kind == "adapted" else "aligner", seed)
     below = train_gmm(training, simpler, labels, tandem)
     acoustics, adapted = below.acoustics, None
     job = (transcripts, below.aligned, size, seed)
@@ -124,7 +128,36 @@ def train_gmm(
     return TrainedAcoustics(acoustics, trained.aligned, trained.curve, adapted)
 
 
-@stage("flat start")
+@stage("refitting the first pass")
+def refit_gmm(
+    earlier: TrainedAcoustics, training: TrainingSet, settings: GmmSettings
+) -> TrainedAcoustics:
+    """Train again on a set that is ``earlier``'s with more utterances after it.
+
+    The earlier model is nearly right. Its projection, its speakers' transforms and its alignments
+    are kept, and it aligns the new speech.
+    """
+    acoustics, known = earlier.acoustics, len(earlier.aligned.utterances)
+    cepstra, model = acoustics.features(training.speech), acoustics.model
+    old = earlier.adapted_frames or acoustics.frames(cepstra.take(range(known)))
+    added = Transcripts(training.lexicon, training.words[known:])
+    new = acoustics.frames_knowing(cepstra.take(range(known, len(cepstra))), added)
+    fitting = without_misfits(model, new, added.align(model, new), step=2)
+    frames = cepstra.with_values(np.concatenate([old.values, new.values]))
+    trained = gmm.train_further(
+        model,
+        frames,
+        transcripts_of(training.lexicon, training.words),
+        earlier.aligned.followed_by(fitting, len(old.values)),
+        _size(training, settings),
+        settings.seed,
+    )
+    adapted = frames if acoustics.unadapted else None
+    acoustics = replace(acoustics, model=trained.model)
+    return TrainedAcoustics(acoustics, trained.aligned, trained.curve, adapted)
+
+
+@stage("training the first pass")
 def flat_start(training: TrainingSet, seed: int) -> Aligned:
     transcripts = transcripts_of(training.lexicon, training.words)
     return gmm.flat_start(with_deltas(training), transcripts, seed)
@@ -155,14 +188,14 @@ def mlp_acoustics(training: TrainingSet, rounds: list[Round], number: int = -1) 
     return TrainedAcoustics(_with_deltas_acoustics(training, chosen.model), chosen.aligned, [])
 
 
-@stage("tandem features")
+@stage("computing features")
 def fit_tandem(training: TrainingSet, rounds: list[Round]) -> Tandem:
     return Tandem.fit(rounds[-1].model.scorer, with_deltas(training))
 
 
 def _size(training: TrainingSet, settings: GmmSettings) -> gmm.Size:
     heard = int(np.count_nonzero(training.speech.frames(training.front_end).activity))
-    size = gmm.Size.suiting(heard, tied=settings.kind != "monophone")
+    size = gmm.Size.suiting(heard, tied=settings.kind not in _MONOPHONES)
     if isinstance(settings.gaussians, int):
         size = size._replace(gaussians=settings.gaussians)
     if size.states and isinstance(settings.tied_states, int):

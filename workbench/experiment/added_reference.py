@@ -19,7 +19,7 @@ NOTE = (
 )
 
 
-@stage("adding references")
+@stage("aligning")
 def with_references(
     n_best: NBest, first_pass: TrainedFirstPass, held_out: HeldOutSet
 ) -> Alternatives:

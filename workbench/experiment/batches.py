@@ -16,7 +16,7 @@ from workbench.experiment.recordings import Loaded, Recordings, narrowness, read
 from workbench.experiment.stages import uncached
 from workbench.formats.features import is_feature_file
 from workbench.parallel import one_blas_thread, parallel_map
-from workbench.progress import steps
+from workbench.progress import in_turn, step
 from workbench.records.corpus import Utterance
 from workbench.records.speech import Speech
 
@@ -51,8 +51,8 @@ def in_batches(
     """A result for each usable utterance, by its place. Nothing of them reaches the cache."""
     results: dict[int, Result] = {}
     batches = list(_batches(utterances, parallel_map(duration, utterances)))
-    with one_blas_thread(), uncached():
-        for batch in steps(batches, "listening") if batches[1:] else batches:
+    with one_blas_thread(), uncached(), step("listening"):
+        for batch in in_turn(batches):
             results |= _heard(work, {i: utterances[i] for i in batch}, expected, on_problem)
     return results
 

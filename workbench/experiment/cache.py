@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from workbench.errors import InputError
 from workbench.experiment import store
-from workbench.progress import report
+from workbench.progress import report, step
 
 MISSING = object()
 _DEFAULT_GIGABYTES = 10.0
@@ -35,7 +35,7 @@ class Cache:
         limit = os.environ.get("WORKBENCH_CACHE_GB") or _DEFAULT_GIGABYTES
         try:
             self.limit = int(float(limit) * 1e9)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(
                 f"WORKBENCH_CACHE_GB is {limit!r}; give a number, such as 10."
             ) from None
@@ -69,11 +69,11 @@ class Cache:
             with suppress(OSError, NotImplementedError):
                 (self.folder / stage).mkdir(parents=True, exist_ok=True)
                 lock = FileLock(self.folder / stage / f"{key}.lock")
-                while not lock.is_locked:
-                    try:
-                        held.enter_context(lock.acquire(timeout=0.5, poll_interval=0.02))
-                    except Timeout:
-                        report(f"waiting for another run's {stage}", 0.0)
+                with step("waiting for another run"):
+                    while not lock.is_locked:
+                        report(0)
+                        with suppress(Timeout):
+                            held.enter_context(lock.acquire(timeout=0.5, poll_interval=0.02))
                 held.callback(_remove, Path(lock.lock_file))
             yield
 

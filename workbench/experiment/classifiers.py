@@ -42,7 +42,7 @@ class MachineSettings(NamedTuple):
     """Of a polynomial kernel, or 0 for the RBF."""
 
 
-@stage("scaling")
+@stage("cutting segments")
 def fit_scaler(
     training: TrainingSet, scaling: str, stream: str
 ) -> MinMaxScaler | SpeakerNormaliser:
@@ -63,7 +63,7 @@ class AlignedSegments:
     features: PartMeans | OwnFeatures
     stream: str = FIRST_PASS
 
-    @stage("segments", stored=False)
+    @stage("cutting segments", stored=False)
     def table(self) -> Segments:
         none = np.empty((0, 3), np.int32)
         paths = self.aligned.utterances
@@ -75,11 +75,11 @@ class AlignedSegments:
             raise InputError("segment_features gave a value that is not a finite number.")
         return segments
 
-    @stage("distances")
+    @stage("fitting the sigmoids")
     def distances(self, classifiers: Classifiers) -> np.ndarray:
         return classifiers.distances(self.table().rows)
 
-    @stage("sigmoids")
+    @stage("fitting the sigmoids")
     def sigmoids(self, classifiers: Classifiers) -> np.ndarray:
         return fit_sigmoids(self.distances(classifiers), self.table().phones)
 
@@ -105,14 +105,14 @@ class Examples:
     def table(self) -> Segments:
         return self.describing(self.training.speech, self.aligned).table()
 
-    @stage("gamma")
+    @stage("cutting segments")
     def auto_gamma(self) -> float:
         return scale_gamma(self.table().rows)
 
     def gamma(self, setting: float | str) -> float:
         return self.auto_gamma() if isinstance(setting, str) else setting
 
-    @stage("similar phones", stored=False)
+    @stage("cutting segments", stored=False)
     def similar_phones(self, edited: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
         names = self.training.lexicon.phones
         if unknown := sorted(set(edited).union(*edited.values()) - set(names)):
@@ -147,4 +147,4 @@ class Examples:
         )
 
 
-train_classifiers = stage("classifiers")(Examples.train)
+train_classifiers = stage("training the classifiers")(Examples.train)

@@ -208,7 +208,7 @@ class Data:
         return HeldOutSet(sealed(self._recordings[split].speech(self.sample_rate)), references)
 
 
-@stage("checking the corpus")
+@stage("reading the corpus")
 def _checked_lexicon(
     name: str, splits: Splits, audio: list[str], file: InputFile | None, model: InputFile | None
 ) -> Lexicon:
@@ -243,13 +243,13 @@ def _is_vocabulary(file: InputFile | None) -> bool:
     return file is not None and 0 < len(pronounce((), file.path).words) <= MAX_VOCABULARY
 
 
-@stage("language model", stored=False)
+@stage("preparing the search", stored=False)
 def _read_model(file: InputFile, lexicon: InputFile | None) -> NGram | Grammar:
     spelling = spelling_of(lexicon.path if lexicon else None)
     return read_grammar(file.path, spelling) or read_arpa(file.path, spelling)
 
 
-@stage("language model", stored=False)
+@stage("preparing the search", stored=False)
 def _estimate(training: TrainingSet, order: int) -> NGram:
     if not order:
         return uniform(training.vocabulary)

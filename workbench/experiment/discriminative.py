@@ -68,20 +68,20 @@ class StartingPoint:
         heard = self.training.heard_as(self.trained.stream(self.training.speech))
         return heard.speech.frames(FIRST_PASS)
 
-    @stage("references", stored=False)
+    @stage("discriminative training", stored=False)
     def references(self) -> tuple[Frames, list[Hypothesis]]:
         """The frames and alignments of the training utterances that have an alignment."""
         aligned = {i: path for i, path in enumerate(self.trained.aligned.utterances) if path}
         return self.frames().take(list(aligned)), list(aligned.values())
 
-    @stage("denominator lattices")
+    @stage("making denominator lattices")
     def lattices(self) -> list[Lattice]:
         """A phone lattice for each of the ``references``."""
         frames, references = self.references()
         unigram = Unigram.estimate(self.training.lexicon, references)
         return phone_lattices(self.model, unigram, frames, references)
 
-    @stage("marking lattices", stored=False)
+    @stage("making denominator lattices", stored=False)
     def batches(self) -> list[Batch]:
         frames, references = self.references()
         return batches(self.model.tying, frames, self.lattices(), references)
@@ -92,14 +92,14 @@ class StartingPoint:
         unigram = estimate(sentences, sorted(set().union(*sentences)), 1)
         return Search(self.training.lexicon, unigram, BEAMS)
 
-    @stage("competitors")
+    @stage("finding competitors")
     def competitors(self) -> list[list[Hypothesis]]:
         """For MCE, each of the ``references`` and then its best wrong strings."""
         (frames, references), search = self.references(), self.unigram_search()
         jobs = zip(references, search.lattices(self.model, frames), strict=True)
         return parallel_map(lambda job: mce.competitors(*job, search.ngram), jobs)
 
-    @stage("grouping competitors", stored=False)
+    @stage("discriminative training", stored=False)
     def competitor_groups(self, seed: int) -> list[Strings]:
         return mce.grouped(self.model.tying, self.references()[0], self.competitors(), seed)
 
@@ -144,7 +144,7 @@ def train_discriminatively(
     return train(start.model, start.criterion(settings), try_on_dev, passes)
 
 
-@stage("refined model")
+@stage("discriminative training")
 def refined(
     start: StartingPoint, settings: LatticeSettings | MceSettings, chosen: Training, *, again: bool
 ) -> TrainedAcoustics:

@@ -11,7 +11,6 @@ from workbench.experiment import encoder_files
 from workbench.experiment.stages import deferred, stage, stored_one_by_one
 from workbench.frontend.encoder import RATE, Reduction, at_frames
 from workbench.parallel import parallel_map
-from workbench.progress import report
 from workbench.records.frames import Frames
 from workbench.records.speech import ENCODER, Speech, TrainingSet
 
@@ -58,13 +57,12 @@ class Encoder:
         They are cached by the audio, so that other folds, seeds and corpora find them.
         """
         cepstra = speech.frames("mfcc")
-        states_of = stored_one_by_one("encoder states", Encoder.hidden_states)
+        states_of = stored_one_by_one("running the encoder", Encoder.hidden_states)
 
         def of_utterance(i: int) -> np.ndarray:
             samples = speech.samples(speech.utterances[i])
             return use(i, states_of(self, samples, speech.sample_rate, cepstra.activity_of(i)))
 
-        report("encoder features", 0.0)
         return parallel_map(of_utterance, range(len(cepstra)), local=True)
 
 
@@ -84,14 +82,14 @@ class EncoderFrontEnd:
         return speech.with_stream(ENCODER, deferred(_encode, self, speech.only("mfcc")))
 
 
-@stage("encoder features")
+@stage("running the encoder")
 def _fit_reduction(encoder: Encoder, speech: Speech, dimensions: int) -> Reduction:
     every = 1 + np.count_nonzero(speech.frames("mfcc").activity) // (2 * _FITTED_STEPS)
     rows = encoder.map(speech, lambda place, states: states[place % every :: every].copy())
     return Reduction.fit(np.concatenate(rows), dimensions)
 
 
-@stage("encoder features", stored=False)
+@stage("running the encoder", stored=False)
 def _encode(front_end: EncoderFrontEnd, speech: Speech) -> Frames:
     cepstra = speech.frames("mfcc")
 

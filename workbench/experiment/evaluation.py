@@ -11,7 +11,7 @@ from workbench.records.speech import HeldOutSet
 from workbench.scoring.wer import Score, score
 
 
-@stage("scoring")
+@stage("counting errors")
 def score_words(held_out: HeldOutSet, heard: Sequence[Words], same: dict[str, str]) -> Score:
     utterances = held_out.speech.utterances
     said = [replace(u, words=w) for u, w in zip(utterances, held_out.references, strict=True)]

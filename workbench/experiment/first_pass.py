@@ -58,7 +58,7 @@ class Alternatives:
         """Each utterance's ``n`` best word strings, counting words in ``same`` as one."""
         return NBest(self, weights, Rule(n, same, consensus=False))
 
-    @stage("thinning lattices", stored=False)
+    @stage("rescoring", stored=False)
     def thinned(self, weights: Weights) -> list[Lattice]:
         """The part of each lattice that a second pass rescores."""
         if self.lattices is None:
@@ -68,7 +68,7 @@ class Alternatives:
             for each in self.lattices
         ]
 
-    @stage("oracle")
+    @stage("counting errors")
     def oracle(
         self, weights: Weights, references: Sequence[Words], same: dict[str, str]
     ) -> list[Decision]:
@@ -77,7 +77,7 @@ class Alternatives:
         best = [oracle_path(each, weights.of_arcs(each), said, same) for each, said in jobs]
         return [Decision(hypothesis.words, hypothesis) for hypothesis in best]
 
-    @stage("best paths")
+    @stage("decoding")
     def best(self, weights: Weights, same: dict[str, str], *, consensus: bool) -> list[Decision]:
         """The first pass's own words."""
         if self.lattices is None:
@@ -100,7 +100,7 @@ class NBest:
     weights: Weights
     rule: Rule
 
-    @stage("N-best lists")
+    @stage("drawing N-best lists")
     def lists(self) -> list[list[Hypothesis]]:
         if self.source.lattices is None:
             return [list(entries[: self.rule.n_best]) for entries in self.source.lists or ()]
@@ -111,7 +111,7 @@ class NBest:
         """The word errors of every hypothesis of every list, end to end."""
         return _list_errors(self.lists(), references, self.rule.same)
 
-    @stage("oracle")
+    @stage("counting errors")
     def oracle(self, references: Sequence[Words]) -> list[Decision]:
         """The entry of each list that has the fewest errors."""
         lists = self.lists()
@@ -180,18 +180,18 @@ class TrainedFirstPass:
         ]
 
 
-@stage("search graphs", stored=False)
+@stage("preparing the search", stored=False)
 def search_of(lexicon: Lexicon, language_model: NGram | Grammar, beams: Beams) -> Search:
     """Kept, since a search compiles its graphs once."""
     return Search(lexicon, language_model, beams)
 
 
-@stage("lattices")
+@stage("decoding")
 def _decode(search: Search, acoustics: Acoustics, speech: Speech, *, mllr: bool) -> Decoded:
     return search.recognise(acoustics, acoustics.features(speech), mllr=mllr)
 
 
-@stage("cross-adaptation")
+@stage("adapting the branches")
 def _cross_adapted(first_pass: TrainedFirstPass, speech: Speech) -> list[list[Lattice]]:
     return branches.branch_lattices(first_pass.search, first_pass._listeners(speech))
 
@@ -207,7 +207,7 @@ def _combined(first_pass: TrainedFirstPass, speech: Speech) -> Decoded:
     return Decoded(frames, lattices)
 
 
-@stage("dev alignments")
+@stage("aligning")
 def align_held_out(
     model: AcousticModel, heard: Speech, lexicon: Lexicon, dev: HeldOutSet
 ) -> Aligned:
@@ -229,7 +229,7 @@ def tuning_lists(
     return lists, _list_errors(lists, references, same)
 
 
-@stage("first-pass weights")
+@stage("tuning the weights")
 def tune_first_pass(
     dev: Alternatives, references: Sequence[Words], same: dict[str, str], usual_scale: float
 ) -> Weights:

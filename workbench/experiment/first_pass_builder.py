@@ -28,7 +28,7 @@ from workbench.experiment.imported import GivenFile, ImportedFirstPass, given_al
 from workbench.experiment.parameters import Parameters
 from workbench.experiment.recordings import narrow_band, narrowness
 from workbench.hmm.alignment import Aligned
-from workbench.hmm.embedded import Round
+from workbench.hmm.embedded import Round, Tandem
 from workbench.hmm.first_pass import Search
 from workbench.hmm.model import Tying
 from workbench.records.speech import ENCODER, HeldOutSet, Speech, TrainingSet
@@ -152,10 +152,10 @@ class FirstPassBuilder:
         else:
             tandem = None
             if settings.tandem:
-                tandem = acoustic.fit_tandem(training, self.embedded_rounds(refit=refit))
+                tandem = acoustic.fit_tandem(self.training_set(), self.embedded_rounds())
             sizes = settings.gaussians, settings.tied_states
             wanted = GmmSettings(settings.first_pass, settings.seed, *sizes)
-            trained = acoustic.train_gmm(training, wanted, self._labels(refit), tandem)
+            trained = self._gmm(wanted, tandem, refit=refit)
         return StartingPoint(training, trained)
 
     @property
@@ -180,7 +180,7 @@ class FirstPassBuilder:
         start, seed = self.parameters.mlp_start, self.parameters.seed
         training, labels = self.training_set(refit=refit), self._labels(refit)
         if start in ("monophone", "triphone"):
-            trained = acoustic.train_gmm(training, GmmSettings(start, seed), labels)
+            trained = self._gmm(GmmSettings(start, seed), refit=refit)
             return trained.aligned, trained.acoustics.model.tying
         if start == "flat" or labels is None:
             labels = acoustic.flat_start(training, seed)
@@ -292,6 +292,14 @@ class FirstPassBuilder:
         if all(branch.front_end == ENCODER for branch in self.branches()):
             return None
         return acoustic.fit_normaliser(self.data.training_set()).mean
+
+    def _gmm(
+        self, settings: GmmSettings, tandem: Tandem | None = None, *, refit: bool
+    ) -> TrainedAcoustics:
+        trained = acoustic.train_gmm(self.training_set(), settings, self._labels(False), tandem)
+        if refit:
+            return acoustic.refit_gmm(trained, self.training_set(refit=True), settings)
+        return trained
 
     def _trained_first_pass(self, split: str) -> TrainedFirstPass:
         refit = self.refits(split)

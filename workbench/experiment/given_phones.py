@@ -12,7 +12,7 @@ from workbench.records.lexicon import SILENCE, Lexicon
 from workbench.records.speech import Speech
 
 
-@stage("given phones")
+@stage("reading the corpus")
 def given_phones(speech: Speech, times: Sequence[list[Interval]], lexicon: Lexicon) -> Aligned:
     """Each phone is a word. One that rounds to no frame is left out."""
     frames, paths = speech.frames("mfcc"), list[Hypothesis | None]()

@@ -91,7 +91,7 @@ def names_of(data: Data) -> dict[str, tuple[str, ...]]:
     )
 
 
-@stage("given alignments")
+@stage("reading the corpus")
 def given_alignments(
     given: GivenFile, speech: Speech, words: Sequence[Words], lexicon: Lexicon
 ) -> Aligned:
@@ -107,7 +107,7 @@ def given_alignments(
     return Aligned.of(frames, alignments)
 
 
-@stage("reading alignments", stored=False)
+@stage("reading the corpus", stored=False)
 def _read_alignments(file: InputFile) -> dict[str, list[Interval]]:
     return read_alignments(file.path)
 
@@ -138,7 +138,7 @@ class ImportedFirstPass:
     def _heard(self, speech: Speech) -> Speech:
         return speech.with_stream(FIRST_PASS, partial(model_input, speech, self.normaliser))
 
-    @stage("given lists")
+    @stage("reading the given lists")
     def _read(self, speech: Speech) -> tuple:
         assert self.lists, "only a set that has lists is recognised"
         if self.lists.file.path.is_dir():
@@ -217,7 +217,7 @@ class ImportedFirstPass:
         return respell(words, known.phones, [known, self._lexicon_path])
 
 
-@stage("given alignments")
+@stage("reading the corpus")
 def _has_any(given: GivenFile, speech: Speech) -> bool:
     return any(given.entries(speech, _read_alignments(given.file)))
 

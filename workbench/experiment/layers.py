@@ -10,7 +10,7 @@ from workbench.experiment.encoded import Encoder
 from workbench.experiment.stages import stage, uncached
 from workbench.frontend.encoder import Reduction, at_frames
 from workbench.hmm.alignment import Aligned
-from workbench.progress import steps
+from workbench.progress import in_turn
 from workbench.records.speech import ENCODER, FIRST_PASS, Speech
 
 # Every layer of a whole corpus would take gigabytes.
@@ -28,7 +28,7 @@ class LayerDistances(NamedTuple):
     """The same on each layer, where 0 is the input to the first."""
 
 
-@stage("distances on each layer")
+@stage("comparing the layers")
 def layer_distances(
     encoder: Encoder,
     examples: Examples,
@@ -53,7 +53,7 @@ def layer_distances(
     with uncached():
         states = [encoder.map(each, lambda _, found: found) for each in (speech, dev_speech)]
         width, layers = states[0][0].shape[1] // len(encoder.layers), {}
-        for place in steps(range(len(encoder.layers)), "distances on each layer"):
+        for place in in_turn(range(len(encoder.layers))):
             train, held = ([s[:, place * width :][:, :width] for s in each] for each in states)
             reduction = Reduction.fit(np.concatenate(train), dimensions)
             heard = _heard(speech, train, reduction), _heard(dev_speech, held, reduction)

@@ -77,7 +77,7 @@ def read_samples(sample_rate: int, utterance: Utterance) -> np.ndarray:
     return read_audio(utterance.audio, sample_rate, utterance.start, utterance.end)
 
 
-@stage("MFCCs")
+@stage("computing features")
 def read_cepstra(recordings: Recordings, sample_rate: int) -> Frames:
     """MFCCs or precomputed features. An utterance with no speaker is a speaker of its own."""
     cepstra, activity = zip(*recordings.map(partial(_cepstra, sample_rate)), strict=True)
@@ -87,7 +87,7 @@ def read_cepstra(recordings: Recordings, sample_rate: int) -> Frames:
     return Frames.join(cepstra, np.array(speakers), activity)
 
 
-@stage("PLP")
+@stage("computing features")
 def read_plp(recordings: Recordings, sample_rate: int) -> Frames:
     values = np.concatenate(recordings.map(partial(_plp, sample_rate)))
     return read_cepstra(recordings, sample_rate).with_values(values)
@@ -113,7 +113,7 @@ def _joined(front_end: str, parts: tuple[Recordings, ...], sample_rate: int) -> 
     return sum(others, first)
 
 
-@stage("sample rate")
+@stage("reading the corpus")
 def usual_rate(recordings: Recordings) -> int:
     """The rate whose band nine in ten of these recordings fill, up to ``HIGHEST_RATE``."""
     some = recordings.utterances[:: 1 + len(recordings.utterances) // 100]
@@ -137,7 +137,7 @@ def narrowness(sample_rate: int, training_mean: np.ndarray | None, utterance: Ut
     )
 
 
-@stage("checking the band")
+@stage("reading the corpus")
 def narrow_band(
     recordings: Recordings, sample_rate: int, training_mean: np.ndarray | None
 ) -> list[int]:

@@ -24,7 +24,10 @@ from workbench.segmental.scorer import OwnScorer, Scorer, priors_of
 from workbench.segmental.word_classes import WordClasses
 
 SCORERS: tuple[Any, ...] = (FrameScores, Durations, WordClasses)
-"""The kinds beside the classifiers. Each is a ``Scorer`` with ``Settings`` and ``fit``."""
+"""The kinds beside the classifiers. Each is a ``Scorer`` with ``Settings`` and ``fit``.
+
+One that is slow to fit has ``refit`` too.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +49,7 @@ class SecondPass:
         return rule.on_lists(n_best.lists(), scores.by_utterance(self.combination))
 
 
-@stage("scorers")
+@stage("training the scorers")
 def fit_scorer(kind: Any, training: TrainingSet, aligned: Aligned, settings: tuple) -> Scorer:
     """``kind`` is one of the ``SCORERS`` or a user's. The speech has the first pass's stream."""
     if isinstance(kind, PlugIn):
@@ -54,13 +57,18 @@ def fit_scorer(kind: Any, training: TrainingSet, aligned: Aligned, settings: tup
     return kind.fit(training, aligned, settings)
 
 
-@stage("list scores")
+@stage("training the scorers")
+def refit_scorer(earlier: Any, training: TrainingSet, aligned: Aligned, settings: tuple) -> Scorer:
+    return earlier.refit(training, aligned, settings)
+
+
+@stage("rescoring")
 def score_lists(scorers: Sequence[Scorer], n_best: NBest) -> Scores:
     """Every score of every hypothesis."""
     return _scored(scorers, n_best.source.speech, _list_candidates(n_best.lists()))
 
 
-@stage("lattice scores", stored=False)
+@stage("rescoring", stored=False)
 def score_lattices(
     scorers: Sequence[Scorer], alternatives: Alternatives, weights: Weights
 ) -> tuple[Sequence[Lattice], Scores]:
@@ -69,7 +77,7 @@ def score_lattices(
     return lattices, _scored(scorers, alternatives.speech, _lattice_candidates(lattices, weights))
 
 
-@stage("weights")
+@stage("tuning the weights")
 def tune_second_pass(
     scores: Scores,
     errors: np.ndarray,
@@ -80,7 +88,7 @@ def tune_second_pass(
     return fit_combination(scores, errors, priors, first_pass, fixed)
 
 
-@stage("weights")
+@stage("tuning the weights")
 def tune_on_lattices(
     scorers: Sequence[Scorer],
     dev: Alternatives,
@@ -100,16 +108,16 @@ def _scored(scorers: Sequence[Scorer], speech: Speech, candidates: Candidates) -
     return candidates.first_pass.with_columns(columns)
 
 
-@stage("scoring hypotheses")
+@stage("rescoring")
 def _column(scorer: Scorer, speech: Speech, candidates: Candidates) -> Column:
     return scorer.score(speech, candidates)
 
 
-@stage("candidates", stored=False)
+@stage("rescoring", stored=False)
 def _list_candidates(lists: Lists) -> Candidates:
     return Candidates.of_lists(lists)
 
 
-@stage("candidates", stored=False)
+@stage("rescoring", stored=False)
 def _lattice_candidates(lattices: Sequence[Lattice], weights: Weights) -> Candidates:
     return Candidates.of_lattices(lattices, weights)

@@ -27,12 +27,12 @@ from workbench.experiment.second_pass import (
     SCORERS,
     SecondPass,
     fit_scorer,
+    refit_scorer,
     score_lists,
     tune_on_lattices,
     tune_second_pass,
 )
 from workbench.experiment.studies import OnePhone
-from workbench.parallel import parallel_map
 from workbench.records.speech import ENCODER, FIRST_PASS
 from workbench.search.decoder import Weights
 from workbench.segmental.combination import (
@@ -84,13 +84,7 @@ class SecondPassBuilder:
     def scorers(self, split: str, *, alone: bool = False) -> tuple[Scorer, ...]:
         refit = self.first_pass.refits(split)
         kinds = [] if alone else self._kinds()
-        # A network trains on one core, so the dev set's is trained beside the test set's.
-        sets = [self.first_pass.aligned_training_set(refit=r) for r in (False, True)[: 1 + refit]]
-        jobs = [(kind, *aligned, settings) for kind, settings in kinds for aligned in sets]
-        if refit:
-            fitted = parallel_map(lambda job: fit_scorer(*job), jobs, local=True)[1::2]
-        else:
-            fitted = [fit_scorer(*job) for job in jobs]
+        fitted = [self._fitted(kind, settings, refit=refit) for kind, settings in kinds]
         scorers = (*fitted, self.pool(refit=refit))
         names = [scorer.name for scorer in scorers]
         if repeated := sorted({name for name in names if names.count(name) > 1}):
@@ -210,6 +204,12 @@ class SecondPassBuilder:
         used = [kind for kind in SCORERS if settings.is_weighted(kind.name, lists=lists)]
         given = [(self._plug_in("scorers", scorer), ()) for scorer in settings.scorers]
         return [(kind, settings.pick(kind.Settings)) for kind in used] + given
+
+    def _fitted(self, kind: Any, settings: tuple, *, refit: bool) -> Scorer:
+        job = (*self.first_pass.aligned_training_set(refit=refit), settings)
+        if refit and hasattr(kind, "refit"):
+            return refit_scorer(self._fitted(kind, settings, refit=False), *job)
+        return fit_scorer(kind, *job)
 
     def _fixed(self, alone: bool) -> dict[str, float]:
         """The weights that are not tuned."""

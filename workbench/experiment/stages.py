@@ -19,7 +19,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 from workbench.experiment.cache import MISSING, Cache, cache_folder
 from workbench.experiment.keys import Key, digest, key_of, sealed_with_size
 from workbench.parallel import one_blas_thread
-from workbench.progress import report
+from workbench.progress import step
 from workbench.sources import Code, whole_package
 
 Arguments = ParamSpec("Arguments")
@@ -37,7 +37,7 @@ seconds: defaultdict[str, float] = defaultdict(float)
 
 
 class _Remembered(NamedTuple):
-    stage: str
+    function: Callable
     value: Any
     size: int
 
@@ -51,9 +51,10 @@ _inner_seconds: ContextVar[list[float] | None] = ContextVar("inner_seconds", def
 def stage(
     name: str, *, stored: bool = True
 ) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
-    """Keep a function's results, which become read-only. ``name`` is what users see of it.
+    """Keep a function's results, which become read-only.
 
-    A result that is not ``stored`` is quicker to compute than to load, and stays in memory only.
+    ``name`` is the step that users see it as, which several functions may share. A result that
+    is not ``stored`` is quicker to compute than to load, and stays in memory only.
     """
 
     def decorate(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -71,12 +72,12 @@ def stage(
                 if place in _memory:
                     _memory[place] = _memory.pop(place)
                     return _memory[place].value
-            with _timed(name):
+            with _timed(name), step(name):
                 compute = one_blas_thread()(partial(function, *arguments, **keywords))
                 value, kept = _load_or_compute(name, key, compute) if stored else (compute(), True)
                 value, size = sealed_with_size(value, key)
             most = _MOST_RESULTS if kept else _MOST_IRREPLACEABLE
-            _remember(place, _Remembered(name, value, size), most)
+            _remember(place, _Remembered(function, value, size), most)
             return value
 
         return staged
@@ -150,7 +151,6 @@ def _load_or_compute(name: str, key: Key, compute: Callable[[], Any]) -> tuple[A
     with disk.turn(name, key.digest):
         if key.lasting and (value := disk.get(name, key.digest)) is not MISSING:
             return value, True
-        report(name, 0.0)
         value = compute()
         return value, _is_storable(key) and disk.put(name, key.digest, value)
 
@@ -162,7 +162,8 @@ def _is_storable(key: Key) -> bool:
 def _remember(place: str, result: _Remembered, most: int) -> None:
     with _lock:
         _memory[place] = result
-        for old in [p for p, other in _memory.items() if other.stage == result.stage][:-most]:
+        alike = [p for p, other in _memory.items() if other.function is result.function]
+        for old in alike[:-most]:
             del _memory[old]
         excess = sum(other.size for other in _memory.values()) - result.size - _MOST_BYTES
         for old, other in list(_memory.items())[:-1]:

@@ -26,7 +26,7 @@ from workbench.hmm.embedded import Round, corrupt
 from workbench.hmm.first_pass import Search
 from workbench.hmm.model import Tying
 from workbench.kernels.expansion import KernelExpansion
-from workbench.progress import steps
+from workbench.progress import in_turn
 from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis
 from workbench.records.lattice import NULL
 from workbench.records.speech import HeldOutSet, TrainingSet
@@ -49,7 +49,7 @@ class OnePhone(NamedTuple):
     drawing: Selection
     machine: MachineSettings
 
-    @stage("one phone's classifier")
+    @stage("training the classifiers")
     def distances(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Of its training rows, of the dev set's, and of the vectors that it keeps."""
         trained = self._trained(self.machine)
@@ -59,7 +59,7 @@ class OnePhone(NamedTuple):
         train, dev, kept = (trained.distances(t)[:, 0] if len(t) else np.empty(0) for t in tables)
         return train, dev, kept
 
-    @stage("one phone's error rate")
+    @stage("training the classifiers")
     def error_rate(self) -> float:
         """The dev set's equal error rate, in percent."""
         dev = self.dev.table()
@@ -101,7 +101,7 @@ def search_chain(scores: np.ndarray) -> Hypothesis | None:
     return hypothesis_of(lattice, best_path(lattice, lattice.acoustic)) if lattice else None
 
 
-@stage("recognising with each round's network")
+@stage("decoding")
 def round_scores(
     training: TrainingSet,
     rounds: list[Round],
@@ -112,7 +112,7 @@ def round_scores(
 ) -> list[Score]:
     """The dev errors of each round's network as a first pass."""
     scores = []
-    for number in steps(range(len(rounds)), "recognising with each round's network"):
+    for number in in_turn(range(len(rounds))):
         first_pass = TrainedFirstPass(search, mlp_acoustics(training, rounds, number).acoustics)
         with uncached():
             best = first_pass.decode(dev.speech).best(weights, same, consensus=False)
@@ -120,7 +120,7 @@ def round_scores(
     return scores
 
 
-@stage("spoiling labels")
+@stage("embedded training")
 def spoilt_rounds(
     training: TrainingSet,
     clean: Aligned,

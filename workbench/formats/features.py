@@ -41,7 +41,7 @@ def is_feature_file(path: Path) -> bool:
                 return archive.read(4) != b"RIFF"
         # HTK files have no settled suffix.
         return suffix in _FEATURE_SUFFIXES or _htk_header(path) is not None
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return suffix in _FEATURE_SUFFIXES
 
 

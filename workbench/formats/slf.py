@@ -146,7 +146,7 @@ def _parse(text: str) -> tuple[Fields, dict[int, Fields], list[Fields]]:
                 nodes[int(fields["I"])] = fields
             else:
                 header |= fields
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             raise ValueError(f"line {number}: a number is missing or malformed: {line}") from None
     if not {"N", "L"} <= header.keys():
         raise ValueError("this is not an SLF lattice, as no line gives its size (N= L=).")

@@ -59,7 +59,7 @@ class EncoderNetwork:
         states = np.empty((steps, len(layers) * self.model.config.hidden_size), np.float16)
         for first in range(0, steps, _WINDOW):
             if first:
-                report("", first / steps)
+                report(first / steps)
             start, last = max(0, first - _OVERLAP), min(first + _WINDOW, steps)
             window = samples[start * _STEP : (last + _OVERLAP) * _STEP]
             states[first:last] = self._encode(window, layers)[first - start : last - start]

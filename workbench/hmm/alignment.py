@@ -37,6 +37,17 @@ class Aligned:
         """From phone times alone."""
         return cls(utterances, Labels.of(frames, utterances))
 
+    def followed_by(self, others: "Aligned", frames: int) -> "Aligned":
+        """Of two sets end to end. ``frames`` is how many this one has."""
+        first, second = self.labels, others.labels
+        labels = Labels(
+            np.concatenate([first.contexts, second.contexts]),
+            np.concatenate([first.bounds, second.bounds + frames]),
+            np.concatenate([first.skipped, second.skipped]),
+        )
+        misfits = (*self.misfits, *(len(self.utterances) + place for place in others.misfits))
+        return Aligned([*self.utterances, *others.utterances], labels, misfits)
+
     def without(self, frames: Frames, misfits: Sequence[int]) -> "Aligned":
         """The same with these utterances left out, as not fitting."""
         dropped = np.isin(np.arange(len(frames)), misfits)

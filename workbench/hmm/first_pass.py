@@ -1,7 +1,7 @@
 """A trained first pass at work: from cepstra to adapted frames, lattices and alignments."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,9 +14,11 @@ from workbench.hmm.embedded import Tandem
 from workbench.hmm.fit import Alignment, with_fit
 from workbench.hmm.mllr import adapt_means
 from workbench.hmm.model import AcousticModel, FrameScorer, Labels, Tying
+from workbench.hmm.shortlist import shortlisted
 from workbench.hmm.silence import favour_silence
 from workbench.hmm.transforms import adapt
 from workbench.parallel import parallel_map
+from workbench.progress import in_turn, step
 from workbench.records.frames import Frames
 from workbench.records.grammar import Grammar
 from workbench.records.hypothesis import Hypothesis
@@ -33,6 +35,8 @@ from workbench.search.paths import best_path, hypothesis_of, prune
 SEARCH_WEIGHTS = Weights(1 / 12, -2.0)
 """Near where tuning usually ends, so that beams are spent on the paths that will matter."""
 _ARCS_PER_FRAME = 40  # the densest lattice that is kept
+# A guess that is only adapted to can be rough: its share of the beam, and its shortlist of states.
+_GUESSING_BEAM, _GUESSING_STATES = 0.55, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,11 +85,16 @@ class Acoustics:
 
     def align(self, cepstra: Frames, transcripts: Transcripts) -> list[Alignment | None]:
         """Forced alignment, adapting to each speaker with the help of their known words."""
-        frames = self.frames(cepstra)
-        if self.unadapted is not None:
-            labels = transcripts.align(self.unadapted, frames).labels
-            frames = adapt(self.adapter or self.model, frames, labels)
+        frames = self.frames_knowing(cepstra, transcripts)
         return with_fit(self.model, frames, transcripts.align(self.model, frames))
+
+    def frames_knowing(self, cepstra: Frames, transcripts: Transcripts) -> Frames:
+        """The model's input, adapted if it adapts, for speech whose words are known."""
+        frames = self.frames(cepstra)
+        if self.unadapted is None:
+            return frames
+        labels = transcripts.align(self.unadapted, frames).labels
+        return adapt(self.adapter or self.model, frames, labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,16 +125,20 @@ class Search:
     def recognise(self, acoustics: Acoustics, cepstra: Frames, *, mllr: bool = False) -> Decoded:
         """Decode a set. An adapted system first adapts to three quick guesses in turn."""
         frames = plain = acoustics.frames(cepstra)
-        quick, adapter = Beams(0.7 * self.beams.search, 0.0), acoustics.adapter or acoustics.model
-
-        def guessed_by(model: AcousticModel) -> Labels:
-            return label_states(model, frames, best_guesses(self.lattices(model, frames, quick)))
-
+        adapter = acoustics.adapter or acoustics.model
         if acoustics.unadapted is not None:
-            for model in (acoustics.unadapted, adapter, adapter):
-                frames = adapt(adapter, plain, guessed_by(model), frames)
-        scorers = adapt_means(acoustics.model, frames, guessed_by(adapter)) if mllr else ()
+            with step("adapting to new speakers"):
+                for model in in_turn((acoustics.unadapted, adapter, adapter)):
+                    frames = adapt(adapter, plain, self._guessed_by(model, frames), frames)
+        scorers: Sequence[FrameScorer] = ()
+        if mllr:
+            scorers = adapt_means(acoustics.model, frames, self._guessed_by(adapter, frames))
         return Decoded(frames, self.lattices(acoustics.model, frames, scorers=scorers))
+
+    def _guessed_by(self, model: AcousticModel, frames: Frames) -> Labels:
+        rough = replace(model, scorer=shortlisted(model.scorer, _GUESSING_STATES))
+        lattices = self.lattices(rough, frames, Beams(_GUESSING_BEAM * self.beams.search, 0.0))
+        return label_states(model, frames, best_guesses(lattices))
 
     def lattices(
         self,

@@ -76,8 +76,9 @@ def _frame_fits(
         scores = model.scorer.log_likelihoods(frames.values[block])
         scores = favour_silence(scores, frames.activity[block])
         chosen = scores[np.arange(len(scores)), states[block]]
-        leads = np.column_stack([chosen, scores.max(axis=1)]) - np.median(scores, axis=1)[:, None]
-        return leads * judged[block, None]
+        ranked = np.sort(scores.copy("C"), axis=1)  # quicker than np.median
+        median = (ranked[:, ranked.shape[1] // 2] + ranked[:, (ranked.shape[1] - 1) // 2]) / 2
+        return (np.column_stack([chosen, ranked[:, -1]]) - median[:, None]) * judged[block, None]
 
     total = len(frames.values)
     blocks = [slice(first, first + _BLOCK, step) for first in range(0, total, _BLOCK)]

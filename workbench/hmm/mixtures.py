@@ -9,7 +9,8 @@ from workbench.arrays import fast_exp, offsets_of, ranges
 from workbench.jit import jit
 from workbench.parallel import parallel_map
 
-_BLOCK = 512  # frames scored at a time, so that the Gaussians' scores stay in the cache
+BLOCK = 512  # frames scored at a time, so that the Gaussians' scores stay in the cache
+_JOB = 32 * BLOCK  # labelled frames that a core takes at a time
 _FEWEST_FRAMES = 3.0  # below this a Gaussian keeps its mean and variance
 _FRAMES_PER_GAUSSIAN = 20
 _SPLIT_DEVIATIONS = 0.2
@@ -61,7 +62,7 @@ class Mixtures:
         return np.arange(len(self.sizes)).repeat(self.sizes)
 
     @cached_property
-    def _coefficients(self) -> np.ndarray:
+    def coefficients(self) -> np.ndarray:
         """A weighted Gaussian's log density is linear in (1, x, x²)."""
         precisions = 1 / self.variances
         volumes = np.log(2 * np.pi * self.variances) + self.means**2 * precisions
@@ -83,15 +84,15 @@ class Mixtures:
         ndarray, shape (frames, states)
             float32.
         """
-        coefficients, sizes = self._coefficients, self.sizes
+        coefficients, sizes = self.coefficients, self.sizes
         if states is not None:
             sizes = sizes[states]
             coefficients = coefficients.take(ranges(self.offsets[states], sizes)[0], axis=0)
         scores = np.empty((len(sizes), len(values)), np.float32)
-        for first in range(0, len(values), _BLOCK):
-            powers = _powers(values, np.arange(first, min(first + _BLOCK, len(values))))
-            peaks, sums = _exponentiate(coefficients @ powers.T, sizes)
-            np.add(peaks, np.log(sums, out=sums), out=scores[:, first : first + _BLOCK])
+        for first in range(0, len(values), BLOCK):
+            powers = powers_of(values, np.arange(first, min(first + BLOCK, len(values))))
+            peaks, sums = exponentiate(coefficients @ powers.T, sizes)
+            np.add(peaks, np.log(sums, out=sums), out=scores[:, first : first + BLOCK])
         return scores.T
 
     def accumulate(
@@ -118,24 +119,14 @@ class Mixtures:
         total : float
             The log likelihood of the labelled frames, unweighted.
         """
-        kinds = 1 if weights is None else len(weights)
-
-        def of_piece(piece: tuple[int, np.ndarray]) -> tuple[np.ndarray, float]:
-            state, chosen = piece
-            powers = _powers(values, rows[chosen])
-            shares = self._coefficients[self.offsets[state] : self.offsets[state + 1]] @ powers.T
-            peaks, totals = _exponentiate(shares, self.sizes[state : state + 1])
-            scale = (
-                1 / totals if weights is None else weights[:, chosen].astype(np.float32) / totals
-            )
-            sums = (scale[:, None] * shares).reshape(-1, len(chosen)) @ powers
-            return sums.reshape(kinds, len(shares), -1), float((peaks + np.log(totals)).sum())
-
-        pieces = _by_state(states)
-        sums, total = np.zeros((kinds, *self._coefficients.shape)), 0.0
-        results = parallel_map(of_piece, pieces, local=True)
-        for (state, _), (part, score) in zip(pieces, results, strict=True):
-            sums[:, self.offsets[state] : self.offsets[state + 1]] += part
+        kinds = np.ones((1, len(rows)), np.float32) if weights is None else weights
+        table = values, rows, kinds.astype(np.float32, copy=False), self.coefficients, self.offsets
+        order = _by_state(states)
+        jobs = [order[first : first + _JOB] for first in range(0, len(order), _JOB)]
+        results = parallel_map(lambda job: _accumulate(job, states[job], *table), jobs, local=True)
+        sums, total = np.zeros((len(kinds), *self.coefficients.shape)), 0.0
+        for first, part, score in results:
+            sums[:, first : first + part.shape[1]] += part
             total += score
         return (sums[0] if weights is None else sums), total
 
@@ -144,9 +135,10 @@ class Mixtures:
     ) -> np.ndarray:
         """The likeliest Gaussian of ``states[i]`` for each frame ``rows[i]``."""
         best = np.empty(len(rows), np.int64)
-        for state, chosen in _by_state(states):
-            coefficients = self._coefficients[self.offsets[state] : self.offsets[state + 1]]
-            scores = _powers(values, rows[chosen]) @ coefficients.T
+        ends = np.bincount(states).cumsum()
+        for state, chosen in enumerate(np.split(_by_state(states), ends[:-1])):
+            coefficients = self.coefficients[self.offsets[state] : self.offsets[state + 1]]
+            scores = powers_of(values, rows[chosen]) @ coefficients.T
             best[chosen] = self.offsets[state] + scores.argmax(axis=1)
         return best
 
@@ -184,6 +176,12 @@ class Mixtures:
         weights = self.normalised(counts[:, 0] + _COPIED_WEIGHTS * self.weights)
         variances = np.maximum(variances, self.variance_floor)
         return replace(self, means=means, variances=variances, weights=weights)
+
+    def merged(self) -> "Mixtures":
+        """One Gaussian for each state, with its mixture's mean and variance."""
+        terms = np.column_stack([np.ones(len(self)), self.means, self.variances + self.means**2])
+        sums = np.add.reduceat(self.weights[:, None] * terms, self.offsets[:-1])
+        return Mixtures(*moments(sums), sums[:, 0], np.arange(len(sums) + 1), self.variance_floor)
 
     def copies(self, states: np.ndarray) -> "Mixtures":
         """A new state for each one listed, with the same mixture."""
@@ -246,19 +244,56 @@ def moments(sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return means, squares - means**2
 
 
-def _by_state(states: np.ndarray) -> list[tuple[int, np.ndarray]]:
-    """Each state with the positions that hold it, in pieces of bounded size."""
-    order = np.argsort(states.astype(np.uint16), kind="stable")  # a radix sort at this width
-    bounds = offsets_of(np.bincount(states)).tolist()
-    return [
-        (state, order[first : min(first + 4 * _BLOCK, bounds[state + 1])])
-        for state in range(len(bounds) - 1)
-        for first in range(bounds[state], bounds[state + 1], 4 * _BLOCK)
-    ]
+def _by_state(states: np.ndarray) -> np.ndarray:
+    """The order that sorts them."""
+    return np.argsort(states.astype(np.uint16), kind="stable")  # a radix sort at this width
 
 
 @jit
-def _powers(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _accumulate(
+    labels: np.ndarray,
+    states: np.ndarray,
+    values: np.ndarray,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    coefficients: np.ndarray,
+    offsets: np.ndarray,
+) -> tuple[int, np.ndarray, float]:
+    """Of labels whose ``states`` are sorted. Returns the first Gaussian, the sums and the total."""
+    lowest, total, start = offsets[states[0]], 0.0, 0
+    sums = np.zeros((len(weights), offsets[states[-1] + 1] - lowest, coefficients.shape[1]))
+    while start < len(labels):
+        end = start + 1
+        while end < min(len(labels), start + BLOCK) and states[end] == states[start]:
+            end += 1
+        first, last = offsets[states[start]], offsets[states[start] + 1]
+        powers = powers_of(values, rows[labels[start:end]])
+        shares = coefficients[first:last] @ powers.T
+        peaks, totals = exponentiate(shares, np.array([last - first]))
+        for kind in range(len(weights)):
+            scales = weights[kind][labels[start:end]] / totals[0]
+            part = _scaled(shares, scales) @ powers
+            for gaussian in range(last - first):
+                for j in range(part.shape[1]):
+                    sums[kind, first - lowest + gaussian, j] += part[gaussian, j]
+        for frame in range(end - start):
+            total += peaks[0, frame] + np.log(totals[0, frame])
+        start = end
+    return lowest, sums, total
+
+
+@jit
+def _scaled(table: np.ndarray, scales: np.ndarray) -> np.ndarray:
+    """``table * scales``, which numba would not vectorise."""
+    product = np.empty_like(table)
+    for i in range(len(table)):
+        for j in range(len(scales)):
+            product[i, j] = table[i, j] * scales[j]
+    return product
+
+
+@jit
+def powers_of(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """(1, x, x²) for these rows."""
     width = values.shape[1]
     powers = np.empty((len(rows), 1 + 2 * width), np.float32)
@@ -273,7 +308,7 @@ def _powers(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
 
 
 @jit
-def _exponentiate(scores: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def exponentiate(scores: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Turn each run of rows into exp(score - peak), in place. Returns the runs' peaks and sums."""
     single, frames = np.float32, scores.shape[1]
     peaks, sums = np.empty((len(sizes), frames), single), np.zeros((len(sizes), frames), single)

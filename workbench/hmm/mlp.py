@@ -1,13 +1,16 @@
 """A multilayer perceptron that classifies frames into HMM states."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
+from operator import methodcaller
 
 import numpy as np
 
 from workbench.frontend.context import REACH, splice
 from workbench.jit import jit
-from workbench.progress import steps
+from workbench.parallel import parallel_map
+from workbench.progress import in_turn, step
 from workbench.records.frames import Frames
 
 _BATCH = 256
@@ -16,6 +19,8 @@ _WEIGHT_DECAY = 0.1
 _INPUT_NOISE = 0.6  # in standard deviations; small corpora are memorised without it
 _STEP = 2  # frames between those of the window
 _FEWEST_UPDATES = 300
+_REPLICAS = 2  # whatever the number of cores, so that no result depends on it
+_UPDATES_APART = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +46,7 @@ class Network:
         return scores if states is None else scores[:, states]
 
 
+@step("training an MLP")
 def train_network(
     frames: Frames,
     rows: np.ndarray,
@@ -69,7 +75,7 @@ def train_network(
         for fan_in, fan_out in pairwise([inputs, width, width, classes])
     ]
     if start is not None:
-        layers = [layer.copy() for layer in start.layers]
+        layers = start.layers
 
     input_mask = np.full(inputs, narrow is None, np.float32)
     input_mask[REACH * frames.dimensions :][:narrow] = 1
@@ -78,26 +84,48 @@ def train_network(
     counts = np.bincount(states, minlength=classes)
     drawn = np.minimum(counts, 4 * len(rows) / np.count_nonzero(counts))
     chances = (drawn / np.maximum(counts, 1))[states]
-    updates = max(_FEWEST_UPDATES, round(epochs * drawn.sum() / _BATCH))
+    updates = max(_FEWEST_UPDATES, round(epochs * drawn.sum() / _BATCH / _REPLICAS))
     noise = _INPUT_NOISE * random.standard_normal((16 * _BATCH, inputs), np.float32)
-    moments = [np.zeros((2, layer.size), np.float32) for layer in layers]
-    queue = np.empty(0, int)
-    for update in steps(range(updates), "frame classifier"):
-        while len(queue) < _BATCH:
-            epoch = np.flatnonzero(random.random(len(rows)) < chances)
-            queue = np.append(queue, random.permutation(epoch))
-        batch, queue = queue[:_BATCH], queue[_BATCH:]
-        windows = splice(scaled, rows[batch], _STEP)
-        windows += noise[random.integers(len(noise) - _BATCH) :][:_BATCH]
-        windows *= input_mask
-        rate = _PEAK_RATE * min(20 * (update + 1) / updates, 1 - update / updates)
-        slopes = gradients(layers, windows, states[batch])
-        for layer, slope, moment in zip(layers, slopes, moments, strict=True):
-            _adam(layer.ravel(), slope.ravel(), moment[0], moment[1], rate, update + 1)
+
+    def batches(random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        queue = np.empty(0, int)
+        while True:
+            while len(queue) < _BATCH:
+                epoch = np.flatnonzero(random.random(len(rows)) < chances)
+                queue = np.append(queue, random.permutation(epoch))
+            batch, queue = queue[:_BATCH], queue[_BATCH:]
+            windows = splice(scaled, rows[batch], _STEP)
+            windows += noise[random.integers(len(noise) - _BATCH) :][:_BATCH]
+            windows *= input_mask
+            yield windows, states[batch]
+
+    replicas = [_Replica(layers, batches(each), updates) for each in random.spawn(_REPLICAS)]
+    for _ in in_turn(range(0, updates, _UPDATES_APART)):
+        trained = parallel_map(methodcaller("trained_from", layers), replicas, local=True)
+        layers = [np.mean(versions, axis=0) for versions in zip(*trained, strict=True)]
     layers[0][:-1] *= input_mask[:, None]
     # A state that was never seen keeps a prior that its tiny posterior cannot outgrow.
     priors = np.where(counts > 0, drawn + 1, drawn.mean())
     return Network(mean, deviation, layers, np.log(priors / priors.sum()).astype(np.float32))
+
+
+class _Replica:
+    """One of the copies that learn side by side, and are averaged every few updates."""
+
+    def __init__(
+        self, layers: list[np.ndarray], batches: Iterator[tuple[np.ndarray, ...]], updates: int
+    ) -> None:
+        self._moments = [np.zeros((2, layer.size), np.float32) for layer in layers]
+        self._schedule, self._updates = zip(range(updates), batches, strict=False), updates
+
+    def trained_from(self, start: list[np.ndarray]) -> list[np.ndarray]:
+        layers = [layer.copy() for layer in start]
+        for update, batch in islice(self._schedule, _UPDATES_APART):
+            rate = _PEAK_RATE * min(20 * (update + 1) / self._updates, 1 - update / self._updates)
+            slopes = gradients(layers, *batch)
+            for layer, slope, moment in zip(layers, slopes, self._moments, strict=True):
+                _adam(layer.ravel(), slope.ravel(), moment[0], moment[1], rate, update + 1)
+        return layers
 
 
 def gradients(layers: list[np.ndarray], inputs: np.ndarray, states: np.ndarray) -> list[np.ndarray]:

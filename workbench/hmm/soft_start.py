@@ -16,7 +16,7 @@ from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel, Tying
 from workbench.jit import jit
 from workbench.parallel import parallel_map
-from workbench.progress import steps
+from workbench.progress import in_turn, step
 from workbench.records.corpus import Words
 from workbench.records.frames import Activity, Frames
 from workbench.records.lexicon import SILENCE, Lexicon
@@ -32,6 +32,7 @@ _LEAVING = 0.3
 _PAUSING = 0.3  # the chance of a silence between two words
 
 
+@step("placing long transcripts")
 def soft_start(frames: Frames, transcripts: Transcripts) -> AcousticModel[Mixtures]:
     """Monophones with one Gaussian a phone, learnt from the shortest recordings."""
     lengths, phones = np.diff(frames.offsets), len(transcripts.lexicon.phones)
@@ -48,7 +49,7 @@ def soft_start(frames: Frames, transcripts: Transcripts) -> AcousticModel[Mixtur
     sums = np.zeros((phones, 1 + 2 * frames.dimensions))
     for values, speech, _ in recordings:
         sums += _sums(values, speech[:, None] != (np.arange(phones) == SILENCE))
-    for reach in steps(list(_REACHES), "placing long transcripts"):
+    for reach in in_turn(list(_REACHES)):
         # With variances of its own, a phone that is still out of place would spread to take all.
         mixtures = mixtures.reestimate(sums)
         shared = np.tile(mixtures.variances.mean(axis=0), (phones, 1))

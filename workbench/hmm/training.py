@@ -14,11 +14,12 @@ from workbench.hmm.model import AcousticModel, Labels, Tying
 from workbench.hmm.soft_start import soft_start
 from workbench.hmm.transforms import adapt, lda, mllt
 from workbench.hmm.tree import grow_trees
-from workbench.progress import steps
+from workbench.progress import in_turn, step
 from workbench.records.frames import Frames
 
 # Each round's share of the final number of Gaussians. Small models move boundaries the most.
 _FLAT_START = (0, 0, 0, 0, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1, 1, 1)
+_ALIGNING_ROUNDS = 8
 _SCREENED_AT = (0.2, 0.55)  # before the model is large enough to learn wrong transcripts
 _LONG_FRAMES = 2000
 _GROWTH = (0.2, 0.4, 0.7)
@@ -108,7 +109,12 @@ class Trainer:
         """How large the monophones should grow before ``tie``."""
         return size.gaussians * min(1, _SPARE_COPIES * len(self.model.tying) / size.states)
 
-    def tie(self, size: Size) -> Trained:
+    def grow_parents(self, size: Size) -> None:
+        for share in in_turn(_GROWTH):
+            self.update(share * self.parent_gaussians(size), 2)
+
+    @step("training triphones")
+    def tie(self, size: Size, *, realigning: bool = True) -> Trained:
         """Finish the monophones, and give each tied state an adapted copy of its parent's mixture.
 
         A rare context is heard from few speakers. Trained alone, its state fits only them.
@@ -118,10 +124,10 @@ class Trainer:
         prior = self.model.scorer.copies(tying.parents)
         sums = prior.accumulate(self.frames.values, *self.labels.frame_states(tying))[0]
         mixtures = prior = prior.thinned(size.gaussians, sums)
-        for number in steps(range(3), "tied states"):
+        for number in in_turn(range(3)):
             mixtures = prior.adapted(self._sums(mixtures, *self.labels.frame_states(tying)))
             self.model = AcousticModel(tying, self.labels.transitions(tying), mixtures)
-            if number == 1:
+            if realigning and number == 1:
                 self.realign()
         return self.result()
 
@@ -142,7 +148,10 @@ def flat_start(frames: Frames, transcripts: Transcripts, seed: int) -> Aligned:
     return transcripts.spread_evenly(frames, np.random.default_rng(seed))
 
 
-def train_monophones(frames: Frames, transcripts: Transcripts, size: Size, seed: int) -> Trained:
+@step("training monophones")
+def train_monophones(
+    frames: Frames, transcripts: Transcripts, size: Size, seed: int, *, to_align: bool = False
+) -> Trained:
     """Train monophone GMM-HMMs from a flat start, by Viterbi training with mixture splitting.
 
     Parameters
@@ -155,6 +164,8 @@ def train_monophones(frames: Frames, transcripts: Transcripts, size: Size, seed:
         Its ``gaussians`` is the most for all states together.
     seed : int
         For the first pronunciations and the splits.
+    to_align : bool
+        Stop early, with a small model whose alignments are good enough to start triphones from.
 
     Returns
     -------
@@ -163,7 +174,7 @@ def train_monophones(frames: Frames, transcripts: Transcripts, size: Size, seed:
     """
     trainer = Trainer(frames, transcripts, flat_start(frames, transcripts, seed), seed)
     thinning = min(max(1, len(frames.values) // _EARLY_FRAMES), max(1, len(frames) // 200))
-    for share in steps(_FLAT_START, "monophones"):
+    for share in in_turn(_FLAT_START[:_ALIGNING_ROUNDS] if to_align else _FLAT_START):
         align = trainer.screen if share in _SCREENED_AT else trainer.realign
         align(every=thinning if share < 0.5 else 1)
         trainer.update(share * size.gaussians, _UPDATES_PER_ROUND if share else 1)
@@ -177,15 +188,35 @@ def train_from_labels(
     """Monophones or cross-word triphones, from an earlier system's alignments."""
     trainer = Trainer(frames, transcripts, aligned, seed)
     if size.states:
-        for share in steps(_GROWTH, "triphones"):
-            trainer.update(share * trainer.parent_gaussians(size))
+        trainer.grow_parents(size)
         return trainer.tie(size)
-    for share in steps((*_GROWTH, 1), "monophones"):
+    for share in in_turn((*_GROWTH, 1)):
         trainer.update(share * size.gaussians)
         trainer.screen()
     return trainer.result()
 
 
+def train_further(
+    model: AcousticModel[Mixtures],
+    frames: Frames,
+    transcripts: Transcripts,
+    aligned: Aligned,
+    size: Size,
+    seed: int,
+) -> Trained:
+    """A model of the same kind as this one, from its alignments of a larger set."""
+    trainer = Trainer(frames, transcripts, aligned, seed)
+    if size.states:  # the new speech may have new contexts, so the trees are grown again
+        trainer.grow_parents(size)
+        return trainer.tie(size, realigning=False)
+    trainer.model = model
+    for _ in in_turn(range(2)):
+        trainer.update(size.gaussians)
+        trainer.realign()
+    return trainer.result()
+
+
+@step("fitting LDA and MLLT")
 def train_projected(
     cepstra: Frames, transcripts: Transcripts, aligned: Aligned, size: Size, seed: int
 ) -> tuple[Trained, np.ndarray]:
@@ -194,7 +225,7 @@ def train_projected(
     classes = grow_trees(cepstra.values, aligned.labels, phones, size.states // 2)
     projection = lda(cepstra, aligned.labels, classes)
     trainer = Trainer(project(cepstra, projection), transcripts, aligned, seed)
-    for share in steps(_GROWTH, "LDA and MLLT"):
+    for share in in_turn(_GROWTH):
         trainer.update(share * trainer.parent_gaussians(size), 2)
         model, values = trainer.model, trainer.frames.values
         rotation = mllt(model.scorer, values, *trainer.labels.frame_states(model.tying)).T
@@ -205,15 +236,17 @@ def train_projected(
     return trainer.tie(size), projection
 
 
+@step("adapting to the training speakers")
 def train_adapted(
     frames: Frames, transcripts: Transcripts, aligned: Aligned, size: Size, seed: int
 ) -> tuple[Trained, Frames]:
     """Speaker-adaptive training. Also returns the frames under their speakers' transforms."""
     trainer = Trainer(frames, transcripts, aligned, seed)
     # Transforms are fitted while the model is small, before it can learn each speaker's ways.
-    for share in steps((0.1, *_GROWTH), "speaker-adaptive training"):
+    for share in in_turn((0.1, *_GROWTH)):
         trainer.update(share * trainer.parent_gaussians(size), 2)
-        if share > 0.5:
-            trainer.realign()
         trainer.frames = adapt(trainer.model, frames, trainer.labels, trainer.frames)
-    return trainer.tie(size), trainer.frames
+    # Those mixtures grew while the frames were still moving, and new ones fit better.
+    adapted = Trainer(trainer.frames, transcripts, aligned, seed)
+    adapted.grow_parents(size)
+    return adapted.tie(size), trainer.frames

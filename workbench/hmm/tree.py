@@ -5,8 +5,9 @@ from itertools import count
 
 import numpy as np
 
-from workbench.hmm.mixtures import Mixtures, moments
+from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import Labels, Tying
+from workbench.jit import jit
 from workbench.records.lexicon import SILENCE
 from workbench.search.decoder import STATES
 
@@ -61,17 +62,20 @@ def grow_trees(values: np.ndarray, labels: Labels, phones: int, leaves: int) -> 
     return Tying(table)
 
 
+@jit
 def _state_sums(values: np.ndarray, bounds: np.ndarray, kind: np.ndarray, kinds: int) -> np.ndarray:
     """(kinds, 3, 1 + 2 * dimensions): sums of (1, x, x²) over each kind's three states."""
-    slots = (STATES * kind[:, None] + np.arange(STATES)).ravel()
-    starts, ends = bounds[:, :-1].ravel(), bounds[:, 1:].ravel()
-    columns = [ends - starts]
-    for power in (1, 2):
-        for column in values.T:
-            running = np.append(0, np.cumsum(column**power, dtype=np.float64))
-            columns.append(running[ends] - running[starts])
-    sums = [np.bincount(slots, column, STATES * kinds) for column in columns]
-    return np.transpose(sums).reshape(kinds, STATES, -1)
+    width = values.shape[1]
+    sums = np.zeros((kinds, STATES, 1 + 2 * width))
+    for phone in range(len(bounds)):
+        for position in range(STATES):
+            row = sums[kind[phone], position]
+            for frame in values[bounds[phone, position] : bounds[phone, position + 1]]:
+                row[0] += 1
+                for j in range(width):
+                    row[1 + j] += frame[j]
+                    row[1 + width + j] += frame[j] * frame[j]
+    return sums
 
 
 def _phone_sets(sums: np.ndarray, floor: np.ndarray) -> np.ndarray:
@@ -82,7 +86,8 @@ def _phone_sets(sums: np.ndarray, floor: np.ndarray) -> np.ndarray:
     while len(clusters) > 2:
         pooled = clusters @ sums
         alone = _likelihood(pooled, floor)
-        losses = alone[:, None] + alone - _likelihood(pooled[:, None] + pooled, floor)
+        pairs = _likelihood((pooled[:, None] + pooled).reshape(-1, sums.shape[1]), floor)
+        losses = alone[:, None] + alone - pairs.reshape(len(alone), -1)
         np.fill_diagonal(losses, np.inf)
         pair = list(divmod(int(losses.argmin()), len(losses)))
         sets.append(clusters[pair[0]] | clusters[pair[1]])
@@ -90,6 +95,15 @@ def _phone_sets(sums: np.ndarray, floor: np.ndarray) -> np.ndarray:
     return np.array(sets)
 
 
+@jit
 def _likelihood(sums: np.ndarray, floor: np.ndarray) -> np.ndarray:
-    """Of frames under their own Gaussian, less a term that no split changes."""
-    return -0.5 * sums[..., 0] * np.log(np.maximum(moments(sums)[1], floor)).sum(axis=-1)
+    """Of each row's frames under their own Gaussian, less a term that no split changes."""
+    likelihoods, width = np.zeros(len(sums)), len(floor)
+    for i, row in enumerate(sums):
+        count = max(row[0], 1e-10)
+        for first in range(0, width, 8):  # a logarithm for each product of eight variances
+            volume = 1.0
+            for j in range(first, min(first + 8, width)):
+                volume *= max(row[1 + width + j] / count - (row[1 + j] / count) ** 2, floor[j])
+            likelihoods[i] -= 0.5 * row[0] * np.log(volume)
+    return likelihoods

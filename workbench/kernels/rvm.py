@@ -16,7 +16,7 @@ from workbench.kernels.kernel import Kernel, as_table, cache_slots, scale_gamma
 from workbench.kernels.logistic import logistic
 from workbench.kernels.tasks import Subsets, Task, split_tasks
 from workbench.parallel import parallel_map
-from workbench.progress import report
+from workbench.progress import in_turn
 
 _FEW_ROWS = 1500  # up to here, one round sees every row and has every row as a candidate
 _CANDIDATES = 1000
@@ -62,8 +62,7 @@ def train_rvms(
     rows = as_table(rows, gamma)
     ceiling = variance_ceiling(rows, gamma)
     learners = [_Learner(task) for task in split_tasks(rows, labels, classes, subsets)]
-    for number in range(max((learner.rounds_left for learner in learners), default=0)):
-        report(f"Training RVMs, round {number + 1}", 0)
+    for _ in in_turn(range(max((learner.rounds_left for learner in learners), default=0))):
         learners = parallel_map(
             lambda learner: learner.improved(rows, gamma, degree, ceiling), learners
         )

@@ -67,7 +67,6 @@ def train_svms(
     tasks = split_tasks(rows, labels, classes, subsets)
     duals = [_Dual(task, float(penalty)) for task in tasks]
     if 0 < len(rows) <= _MOST_SHARED and len(duals) > 2 and not subsets:
-        report("Training SVMs", 0)
         cache = RowCache(rows, gamma, degree)
         cache.fill()
         parallel_map(lambda dual: dual.solve_whole(cache), duals, local=True)
@@ -79,7 +78,7 @@ def train_svms(
 def _solve_in_rounds(duals: list["_Dual"], rows: np.ndarray, gamma: float, degree: int) -> None:
     unsolved = [column for column, dual in enumerate(duals) if not dual.is_solved()]
     while unsolved:
-        report(f"Training SVMs, round {duals[unsolved[0]].rounds + 1}", 0)
+        report(0)
         unsolved.sort(key=lambda column: -np.count_nonzero(duals[column].weights))  # longest first
         improved = parallel_map(
             lambda dual: dual.improved(rows, gamma, degree), [duals[c] for c in unsolved]
@@ -87,7 +86,6 @@ def _solve_in_rounds(duals: list["_Dual"], rows: np.ndarray, gamma: float, degre
         for column, dual in zip(unsolved, improved, strict=True):
             duals[column] = dual  # from a cluster, it comes back as a copy
         if unchecked := [dual for dual in improved if len(dual.doubtful)]:
-            report(f"Checking SVMs, round {unchecked[0].rounds}", 0)
             _check(unchecked, rows, gamma, degree)
         unsolved = [column for column in unsolved if not duals[column].is_solved()]
 

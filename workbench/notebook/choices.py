@@ -24,7 +24,7 @@ class Shared:
         with self._lock:
             try:
                 return dict(json.loads(self._path.read_bytes()))
-            except (FileNotFoundError, TypeError, ValueError):
+            except FileNotFoundError, TypeError, ValueError:
                 return {}
 
     def change(self, edit: Callable[[dict[str, Any]], dict[str, Any]]) -> None:

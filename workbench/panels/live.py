@@ -20,7 +20,7 @@ from workbench.notebook.screen import Screen
 from workbench.panels.description import Description, Part
 from workbench.panels.drawing import Drawing, setting_name
 from workbench.panels.widgets import SettingWidget, control_widget
-from workbench.progress import listening
+from workbench.progress import listening, step
 
 _WORKERS = ThreadPoolExecutor(2, "panel")  # a slow panel does not hold up a quick one
 _QUIET_SECONDS = 0.1  # between reports of progress
@@ -129,8 +129,7 @@ class LivePanel:
     def _work(self, turn: int, asked: dict[str, Any], controls: dict[str, Any]) -> None:
         report = partial(self._report, turn)
         try:
-            report("drawing", 0.0)
-            with listening(report):
+            with listening(report), step("drawing"):
                 drawing = Drawing.of(self.panel, self.lesson.trying(**asked), controls)
             with self.lesson.lock:
                 report("", 1.0)

@@ -15,7 +15,7 @@ from workbench.notebook.lesson import Lesson
 from workbench.panels.common import NO_DEV_LISTS, Clip, first_fold, list_split, utterance_pick
 from workbench.panels.panel import Panel, Pick, View
 from workbench.plots import errors, speech, style
-from workbench.progress import steps
+from workbench.progress import in_turn
 from workbench.segmental.scorer import priors_of
 
 _WEIGHTS = ("acoustic_scale", "classifier_weight", "duration_weight", "word_penalty")
@@ -171,7 +171,7 @@ def _draw_systems(lesson: Lesson, experiment: Experiment, against: str) -> View:
             "segmentation": ["hypothesis", "first_pass"],
         }
         lists, tables = {"rescoring": "list"} if against == "segmentation" else {}, []
-        for value in steps(grids[against], against):
+        for value in in_turn(grids[against]):
             point = experiment.replace(**{against: value}, **lists)
             lesson.history(point)
             scores = {s: point.score(s, "dev") for s in (first_pass, oracle, alone, hybrid)}

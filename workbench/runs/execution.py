@@ -17,12 +17,12 @@ from workbench.experiment import stages
 from workbench.experiment.cache import MISSING, Cache
 from workbench.experiment.experiment import Experiment
 from workbench.experiment.keys import digest
-from workbench.progress import report
+from workbench.progress import report, step
 from workbench.runs.notebooks import NotebookError, is_unedited
 from workbench.sources import whole_package
 
 _AT_ONCE = 2
-_STEP = "executing notebooks"
+_STEP = "running the notebooks"
 
 
 def execute_all(
@@ -61,11 +61,12 @@ def _inputs(experiment: Experiment, settings: Mapping[str, Any]) -> str:
     return key.digest if key.lasting else ""
 
 
+@step(_STEP)
 def _execute(notebooks: Sequence[Path], run: Path, settings: Mapping[str, Any]) -> None:
     from workbench.runs.kernel import Kernel  # papermill is slow to load
 
-    waiting, failures, context = iter(notebooks), list[NotebookError](), copy_context()
-    finished = count(1)
+    waiting, failures, finished = iter(notebooks), list[NotebookError](), count(1)
+    context = copy_context()
 
     def work_through() -> None:
         with Kernel(run / "figures") as shared:
@@ -76,9 +77,8 @@ def _execute(notebooks: Sequence[Path], run: Path, settings: Mapping[str, Any]) 
                         kernel.execute(source, run / "notebooks" / source.name, settings)
                 except NotebookError as failure:
                     failures.append(failure)  # raised once the other kernel has finished writing
-                context.copy().run(report, _STEP, next(finished) / len(notebooks))
+                context.copy().run(report, next(finished) / len(notebooks))
 
-    report(_STEP, 0.0)
     workers = min(_AT_ONCE, cpu_count())
     try:
         Parallel(workers, backend="threading")(delayed(work_through)() for _ in range(workers))

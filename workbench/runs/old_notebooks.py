@@ -81,7 +81,7 @@ def _names_used(nodes: list[ast.AST]) -> Iterator[str]:
 def _exists(name: str) -> bool:
     try:
         pkgutil.resolve_name(name)
-    except (ImportError, AttributeError):
+    except ImportError, AttributeError:
         return False
     return True
 

@@ -44,9 +44,7 @@ class Run:
     def of(cls, experiment: Experiment) -> Self:
         """Compute every stage, so that the notebooks find them in the cache."""
         before = dict(stages.seconds)
-        # The test set is first, since the dev set's scorers can be trained beside its own.
-        splits = experiment.first_pass.splits
-        scores = dict(reversed(score_systems(experiment, splits[::-1]).items()))
+        scores = score_systems(experiment, experiment.first_pass.splits)
         notes = experiment.notes()
         timed = experiment.data.phone_times("test")
         phones = {"classification": classify(experiment).summary()} if timed else {}

@@ -10,22 +10,47 @@ from tqdm import tqdm
 from workbench.progress import listening
 
 
+_BRIEF, _REMINDER = 0.5, 30.0  # seconds
+
+
+class _Timer:
+    """The step that is under way, and how long it may still take."""
+
+    def __init__(self, description: str, done: float) -> None:
+        self.description, self.done = description, done
+        self._began, self._done_before = time.monotonic(), done
+
+    @property
+    def elapsed(self) -> float:
+        return time.monotonic() - self._began
+
+    def __str__(self) -> str:
+        gained = self.done - self._done_before
+        if self.elapsed < 2 or gained < 0.01:
+            return self.description
+        left = tqdm.format_interval(self.elapsed * (1 - self.done) / gained)
+        return f"{self.description}, about {left} left"
+
+
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """One changing line on a terminal. In a log, a line the first time each step begins."""
-    started, seen = time.monotonic(), {""}  # no description means the same work as before
+    """One changing line on a terminal. In a log, a line for each step that is not brief."""
+    started, timer, due, logged = time.monotonic(), _Timer("", 0), _BRIEF, ""
     layout = "{elapsed} {percentage:3.0f}%|{bar:20}| {desc}"
     with tqdm(total=1, bar_format=layout, leave=False, miniters=0, disable=None) as bar:
 
         def show(description: str, done: float) -> None:
+            nonlocal timer, due, logged
+            if bar.disable and timer.elapsed > due and str(timer) not in ("", logged):
+                due, logged = timer.elapsed + _REMINDER, str(timer)
+                say(f"{tqdm.format_interval(time.monotonic() - started)} {logged}")
+            if description != timer.description or done < timer.done - 0.5:
+                timer, due = _Timer(description, done), _BRIEF
+            timer.done = max(timer.done, done)
             if not bar.disable:
-                bar.n = done
+                bar.n = timer.done
+                bar.set_description_str(str(timer), refresh=False)
                 bar.update(0)
-                if description not in ("", bar.desc):
-                    bar.set_description_str(description)
-            elif description not in seen:
-                seen.add(description)
-                say(f"{tqdm.format_interval(time.monotonic() - started)} {description}")
 
         with listening(show):
             yield

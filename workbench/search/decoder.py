@@ -13,9 +13,9 @@ from workbench.search.graph import Graph
 STATES = 3
 """Every phone is this many states, left to right."""
 _MOST_ACTIVE = 20_000
-_FIRST_ROOM = 1 << 12
-_TIDY_FROM = 1 << 21  # links held before dead ones are first swept out
+_TIDY_FROM = 1 << 15  # links held before dead ones are first swept out
 _WIDENINGS = (1, 3, 12, 100)
+_u = np.uint32  # an unsigned index saves numba a check for negative ones
 
 
 class Weights(NamedTuple):
@@ -111,10 +111,13 @@ def _search(
     tidy_at: int,
 ) -> tuple[np.ndarray, ...]:
     nodes, frames, deepest = len(depths), scores.shape[1], depths.max()
-    tokens, links = np.empty(_FIRST_ROOM, _TOKEN), np.empty(_FIRST_ROOM, _LINK)
+    # Room that is never written costs nothing, and growing does.
+    tokens = np.empty(2 * (tidy_at + nodes), _TOKEN)
+    links = np.empty(2 * tidy_at + len(targets), _LINK)
     active = np.empty(len(targets), _PHONE)
     token_at, slot_of = np.full(nodes, -1, np.int32), np.full(len(targets), -1, np.int32)
     tokens[0].score, tokens[0].node, tokens[0].time, token_at[0] = 0.0, 0, 0, 0
+    queues, behind = np.empty(deepest + 1, np.int32), np.empty(nodes, np.int32)
     first, n_tokens, n_links, n_active = 0, 1, 0, 0
     cutoff, width = -beam, beam
 
@@ -122,29 +125,35 @@ def _search(
         if time == frames:
             cutoff = -np.inf
         # A frame adds at most a token per node and a link per arc.
-        while len(tokens) < n_tokens + 2 * nodes:
+        while len(tokens) < n_tokens + 2 * nodes + 1:
             tokens = doubled(tokens)
         while len(links) < n_links + len(targets):
             links = doubled(links)
+        # A node's null links are followed only once all those into it have been.
+        queued, queues[:] = first, -1
         for depth in range(deepest):
-            for token in range(first, n_tokens):
-                node = tokens[token].node
-                if depths[node] == depth:
-                    for arc in range(first_arcs[2 * node + 1], first_arcs[2 * node + 2]):
-                        score = tokens[token].score + costs[arc]
-                        if score > cutoff:
-                            step = (token, arc, targets[arc], time, score)
-                            n_tokens, n_links = _arrive(
-                                tokens, n_tokens, links, n_links, token_at, step, lattice_beam
-                            )
+            for token in range(queued, n_tokens):
+                queue = depths[_u(tokens[_u(token)].node)]
+                behind[_u(token - first)], queues[_u(queue)] = queues[_u(queue)], token
+            queued, token = n_tokens, int(queues[depth])
+            while token >= 0:
+                node, reached = tokens[_u(token)].node, tokens[_u(token)].score
+                for arc in range(first_arcs[_u(2 * node + 1)], first_arcs[_u(2 * node + 2)]):
+                    score = reached + costs[_u(arc)]
+                    if score > cutoff:
+                        step = (token, arc, targets[_u(arc)], time, score)
+                        n_tokens, n_links = _arrive(
+                            tokens, n_tokens, links, n_links, token_at, step, lattice_beam
+                        )
+                token = int(behind[_u(token - first)])
         if time == frames:
             break
 
         for token in range(first, n_tokens):
-            node = tokens[token].node
-            token_at[node] = -1
-            for arc in range(first_arcs[2 * node], first_arcs[2 * node + 1]):
-                score = tokens[token].score + costs[arc]
+            node, reached = tokens[_u(token)].node, tokens[_u(token)].score
+            token_at[_u(node)] = -1
+            for arc in range(_u(first_arcs[_u(2 * node)]), _u(first_arcs[_u(2 * node + 1)])):
+                score = reached + costs[arc]
                 if score > cutoff:
                     if slot_of[arc] < 0:
                         slot_of[arc], phone = n_active, active[n_active]
@@ -153,7 +162,7 @@ def _search(
                         for i in range(STATES):
                             phone.score[i], phone.origin[i] = -np.inf, 0
                             phone.state[i] = arc_states[arc, i]
-                    phone = active[slot_of[arc]]
+                    phone = active[_u(slot_of[arc])]
                     if score > phone.score[0]:
                         phone.score[0], phone.origin[0] = score, token
 
@@ -167,28 +176,28 @@ def _search(
         for slot in range(n_active):
             phone = active[slot]
             for i in range(STATES):
-                phone.score[i] += scores[np.uint32(phone.state[i]), time]
+                phone.score[i] += scores[_u(phone.state[i]), time]
                 best = max(best, phone.score[i])
         width = 0.9 * width if n_active > most_active else min(beam, 1.05 * width)
         cutoff, first, kept = best - width, n_tokens, 0
         for slot in range(n_active):
             phone = active[slot]
             if max(phone.score[0], phone.score[1], phone.score[2]) <= cutoff:
-                slot_of[phone.arc] = -1
+                slot_of[_u(phone.arc)] = -1
                 continue
-            score = phone.score[2] + transitions[np.uint32(phone.state[2]), 1]
+            score = phone.score[2] + transitions[_u(phone.state[2]), 1]
             if score > cutoff:
-                leaving = (phone.origin[2], phone.arc, targets[phone.arc], time + 1, score)
+                leaving = (phone.origin[2], phone.arc, targets[_u(phone.arc)], time + 1, score)
                 n_tokens, n_links = _arrive(
                     tokens, n_tokens, links, n_links, token_at, leaving, lattice_beam
                 )
-            for i in range(STATES - 1, 0, -1):
-                stay = phone.score[i] + transitions[np.uint32(phone.state[i]), 0]
-                move = phone.score[i - 1] + transitions[np.uint32(phone.state[i - 1]), 1]
-                phone.origin[i] = phone.origin[i - (move > stay)]
-                phone.score[i] = max(stay, move)
-            phone.score[0] += transitions[np.uint32(phone.state[0]), 0]
-            active[kept], slot_of[phone.arc] = phone, kept
+            onward = active[_u(kept)]  # field by field, since numba copies a record in bytes
+            for i in range(STATES - 1, -1, -1):
+                stay = phone.score[i] + transitions[_u(phone.state[i]), 0]
+                move = phone.score[i - 1] + transitions[_u(phone.state[i - 1]), 1] if i else stay
+                onward.origin[i] = phone.origin[_u(i - (move > stay))]
+                onward.score[i], onward.state[i] = max(stay, move), phone.state[i]
+            onward.arc, slot_of[_u(phone.arc)] = phone.arc, kept
             kept += 1
         n_active = kept
 
@@ -216,14 +225,14 @@ def _arrive(
 ) -> tuple[int, int]:
     """Record that a path from the token ``origin`` reaches ``node``."""
     origin, arc, node, time, score = step
-    if token_at[node] < 0:
-        token_at[node] = n_tokens
-        tokens[n_tokens].score, tokens[n_tokens].node, tokens[n_tokens].time = score, node, time
-        n_tokens += 1
-    token, link = tokens[token_at[node]], links[n_links]
+    # Whether the node is new cannot be predicted, so a spare token is made either way.
+    spare, known = tokens[_u(n_tokens)], token_at[_u(node)]
+    spare.score, spare.node, spare.time = score, node, time
+    token_at[_u(node)] = target = min(_u(known), _u(n_tokens))
+    token, link = tokens[target], links[_u(n_links)]
     token.score = max(token.score, score)
-    link.score, link.source, link.target, link.arc = score, origin, token_at[node], arc
-    return n_tokens, n_links + (score >= token.score - lattice_beam)
+    link.score, link.source, link.target, link.arc = score, origin, target, arc
+    return n_tokens + (known < 0), n_links + (score >= token.score - lattice_beam)
 
 
 @jit

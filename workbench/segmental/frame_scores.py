@@ -10,12 +10,14 @@ from workbench.hmm.mlp import Network, train_network
 from workbench.hmm.model import Tying, contexts_of
 from workbench.parallel import parallel_map
 from workbench.records.speech import FIRST_PASS, Speech, TrainingSet
+from workbench.search.decoder import STATES
 from workbench.search.states import state_bounds
 from workbench.segmental.candidates import Candidates
 from workbench.segmental.combination import Prior
 from workbench.segmental.places import PLACES, PlacedPhones
 
 _FEWEST_SEGMENTS = 30  # a phone that is rarer in some place borrows from its commonest place
+_REFIT_SHARE = 0.35  # of the epochs
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,15 +38,31 @@ class FrameScores:
 
     @classmethod
     def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> "FrameScores":
-        placed, phones = (
-            PlacedPhones.of_alignments(aligned.utterances),
-            len(training.lexicon.phones),
-        )
+        placed = PlacedPhones.of_alignments(aligned.utterances)
+        phones = len(training.lexicon.phones)
         counts = np.zeros((PLACES, phones), int)
         np.add.at(counts, (placed.place, placed.phone), 1)
         places = np.where(counts < _FEWEST_SEGMENTS, counts.argmax(0), np.arange(PLACES)[:, None])
-        kinds, classes = np.unique(places * phones + np.arange(phones), return_inverse=True)
-        classes, tying = classes.reshape(places.shape), Tying.monophones(len(kinds))
+        classes = np.unique(places * phones + np.arange(phones), return_inverse=True)[1]
+        return cls._trained(classes.reshape(places.shape), training, aligned, settings, None)
+
+    def refit(self, training: TrainingSet, aligned: Aligned, settings: Settings) -> "FrameScores":
+        """Train a little further, on a set that holds the first one."""
+        brief = settings._replace(mlp_epochs=_REFIT_SHARE * settings.mlp_epochs)
+        return self._trained(self.states[..., 0] // STATES, training, aligned, brief, self.network)
+
+    @classmethod
+    def _trained(
+        cls,
+        classes: np.ndarray,
+        training: TrainingSet,
+        aligned: Aligned,
+        settings: Settings,
+        start: Network | None,
+    ) -> "FrameScores":
+        """``classes`` is (places, phones)."""
+        placed = PlacedPhones.of_alignments(aligned.utterances)
+        tying = Tying.monophones(int(classes.max()) + 1)
         labels = replace(aligned.labels, contexts=contexts_of(classes[placed.place, placed.phone]))
         network = train_network(
             training.speech.frames(FIRST_PASS),
@@ -52,7 +70,8 @@ class FrameScores:
             classes=len(tying),
             width=settings.mlp_width,
             epochs=settings.mlp_epochs,
-            seed=settings.seed,
+            seed=settings.seed + bool(start),
+            start=start,
         )
         return cls(tying.table[0, classes, 0], labels.transitions(tying), network)
 
