@@ -1,8 +1,8 @@
 # Each target makes .venv and installs into it when that is needed.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-CHECK_VERSION := import sys; sys.version_info >= (3, 11) or sys.exit( \
-	'Python 3.11 or newer is needed, and this is %d.%d. Name one, as in: make PYTHON=python3.12' \
+CHECK_VERSION := import sys; sys.version_info >= (3, 15) or sys.exit( \
+	'Python 3.15 or newer is needed, and this is %d.%d. Name one, as in: make PYTHON=python3.15' \
 	% sys.version_info[:2])
 
 .PHONY: run lab test lint docs pretrained encoder-if-needed

@@ -3,10 +3,11 @@
     python benchmarks/breadth.py [CORPUS]... [--kaldi FOLDER] [--peers] [--only TEXT]
 
 The corpora are demo and fsdd unless given; large_corpus.py writes a large one. Features that build
-on the first pass find it cached, so their first figure is their own cost. --peers adds kernels.py
+on the first pass find it cached, so their first figure is their own cost. --peers adds classifiers.py
 for each corpus, and --kaldi adds first_pass.py.
 """
 
+import re
 import subprocess
 import sys
 import tempfile
@@ -33,6 +34,11 @@ FEATURES: dict[str, dict[str, Any]] = {
     "embedded MLP": {"first_pass": "mlp"},
     "MMI": {"criterion": "mmi"},
     "MCE": {"criterion": "mce"},
+    "a polynomial kernel": {"kernel": "polynomial"},
+    "PLP as a second branch, and MLLR": {"second_branch": "plp", "mllr": True},
+    "letters for a lexicon": {"lexicon": "letters"},
+    "phone recognition": {"units": "phones"},
+    "SVMs on `whisper-tiny`": {"encoder": "openai/whisper-tiny", "context": 0},
 }
 
 
@@ -55,6 +61,13 @@ def commands(corpus: str, scratch: Path) -> dict[str, tuple]:
         "`align`, the corpus": (*WORKBENCH, "align", run, corpus, "--out", scratch / "times{}"),
         "`score`": (*WORKBENCH, "score", run / "reference.trn", run / "hypotheses/hybrid.trn"),
         "`compare`": (*WORKBENCH, "compare", run, run),
+        "`export`, N-best lists": (
+            *WORKBENCH, "export", run, "--format", "nbest", "--out", scratch / "lists{}",
+        ),
+        "`ablate`, one seed": (
+            *WORKBENCH, "ablate", "--set", f"corpus={corpus}", "--seeds", 1,
+            "--out", scratch / "ablation{}",
+        ),
     }  # fmt: skip
     for title, settings in FEATURES.items():
         code = f"workbench.Experiment(corpus={corpus!r}, **{settings!r}).score('hybrid', 'dev')"
@@ -90,14 +103,16 @@ def main(
             for title, command in commands(corpus, Path(scratch)).items():
                 if only in title:
                     first, again = (
-                        cost_of(*(str(word).replace("times{}", f"times{n}") for word in command))
+                        cost_of(*(re.sub(r"\{\}$", str(n), str(word)) for word in command))
                         for n in range(2)
                     )
                     print_row(title, first.wall, again.wall, first.gigabytes)
             if not only:
                 subprocess.run([PYTHON, HERE / "panels.py", corpus], check=True)
             if peers:
-                subprocess.run([PYTHON, HERE / "kernels.py", corpus, "--phones", "3"], check=True)
+                subprocess.run(
+                    [PYTHON, HERE / "classifiers.py", corpus, "--phones", "3"], check=True
+                )
     if kaldi:
         subprocess.run([PYTHON, HERE / "first_pass.py", kaldi], check=True)
 

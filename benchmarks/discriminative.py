@@ -46,19 +46,23 @@ def errors(settings: dict[str, str], rows: list[str]) -> None:
         )
 
 
-def speed() -> None:
+def speed() -> tuple[float, float]:
+    """CPU seconds for the lattices, with their marking, and for one pass."""
     experiment = Experiment(corpus="an4", first_pass="triphone", tied_states=420, gaussians=4000)
     start = experiment.first_pass.starting_point(refit=True)
     model, (frames, references) = start.model, start.references()
     settings = experiment.parameters
     print(f"{len(frames)} utterances, {len(model.tying)} states, {len(model.scorer)} Gaussians")
 
+    seconds = []
+
     def timed(what: str, work: Callable[[], Any]) -> Any:
         with one_blas_thread():
             work()  # compiles
             started = time.process_time()
             result = work()
-        print(f"{time.process_time() - started:6.2f} CPU s  {what}")
+        seconds.append(time.process_time() - started)
+        print(f"{seconds[-1]:6.2f} CPU s  {what}")
         return result
 
     unigram = Unigram.estimate(experiment.lexicon(), references)
@@ -74,6 +78,7 @@ def speed() -> None:
         lambda: collect(model, training, ["mpe", "mpfe"], settings.criterion_scale, settings.boost),
     )
     print(f"{sum(map(len, lattices)) / len(frames.values):6.2f} arcs a frame")
+    return seconds[0] + seconds[1], seconds[2]
 
 
 if __name__ == "__main__":

@@ -2,9 +2,11 @@
 
     python benchmarks/first_pass.py KALDI
 
-KALDI is a folder with a script `time-kaldi`, which prints a stage's name, a tab and its CPU seconds
-for MFCCs, alignment and lattices, and the monophone system that it uses in `model/`. Kaldi's
-programs must be on the PATH.
+KALDI is a folder with two scripts, and the monophone system that the first uses in `model/`.
+`time-kaldi` prints a name, a tab and the CPU seconds of MFCCs, alignment and lattices.
+`kaldi-recipe MANIFEST LEXICON DIR` runs the standard scripts from monophones to an adapted decode,
+and lists each step's wall, user and system seconds in `DIR/times.tsv`. Kaldi's programs must be on
+the PATH.
 """
 
 import os
@@ -16,13 +18,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import discriminative
 import kaldiio
 import numpy as np
 import typer
 from joblib import parallel_config
+from kaldi_recipe import discriminative_seconds, run_recipe
 from tables import cost_of, empty_cache, print_header, print_row
 
 from workbench import Experiment
+from workbench.experiment.acoustic import GmmSettings, train_gmm
 from workbench.experiment.recordings import Recordings, read_cepstra
 from workbench.experiment.stages import uncached
 from workbench.hmm.alignment import Transcripts
@@ -32,8 +37,6 @@ from workbench.search.decoder import Beams
 from workbench.search.paths import best_path
 
 GAUSSIANS = 976
-# Kaldi 5.5's standard scripts on a 2.6 GHz Xeon, where its alignment takes 2.0 CPU seconds.
-XEON = {"alignment": 2.0, "monophones": 80.0, "chain": 279.0, "chain wall": 149.0}
 CHAIN = (
     "import workbench;"
     " workbench.Experiment(corpus='an4', first_pass='adapted', refit={}).hypotheses('hmm')"
@@ -68,14 +71,17 @@ def kaldi_search_errors(model: Path, features: dict[str, np.ndarray]) -> int:
 def main(kaldi: Path) -> None:
     runs = [subprocess.check_output(kaldi / "time-kaldi", text=True) for _ in range(3)]
     theirs = np.min([[float(line.split("\t")[1]) for line in r.splitlines()] for r in runs], axis=0)
-    scale = theirs[1] / XEON["alignment"]
+    with tempfile.TemporaryDirectory() as folder, empty_cache():
+        recipe = run_recipe(kaldi, Experiment(corpus="an4"), Path(folder))
+        their_lattices, their_pass = discriminative_seconds(Path(folder))
+        own_lattices, own_pass = discriminative.speed()
     with empty_cache():
         experiment = Experiment(corpus="an4", gaussians=GAUSSIANS)
         experiment.first_pass.trained()  # compiles
         training_set = experiment.data.training_set(refit=True)
         training_set.speech.frames("mfcc")
         started = time.process_time()
-        acoustics = experiment.first_pass.trained(refit=True).acoustics
+        acoustics = train_gmm(training_set, GmmSettings("monophone", 0, GAUSSIANS)).acoustics
         training = time.process_time() - started
 
         model, search = acoustics.model, experiment.first_pass.search(refit=True)
@@ -101,12 +107,16 @@ def main(kaldi: Path) -> None:
         errors = sum(a != b for a, b in zip(words(beams), widest, strict=True))
         seconds = cpu_seconds(lambda beams=beams: search.lattices(model, tested, beams))
         compare(f"Lattices, {title} ({errors} search errors)", theirs[2], seconds)
-    compare("Monophone training (Kaldi's is scaled)", scale * XEON["monophones"], training)
+    compare("Monophone training", recipe["cpu"]["mono"], training)
+    compare("Denominator lattices", their_lattices, own_lattices)
+    compare("One discriminative pass", their_pass, own_pass)
+    with empty_cache():
+        cost_of(sys.executable, "-c", CHAIN.format(True))  # compiles
     for title, refit in (("trained once", False), ("with the refit", True)):
         with empty_cache():
             cost = cost_of(sys.executable, "-c", CHAIN.format(refit))
-        compare(f"Audio to adapted decode, {title} (scaled)", scale * XEON["chain"], cost.cpu)
-        compare("The same in wall seconds (scaled)", scale * XEON["chain wall"], cost.wall)
+        compare(f"Audio to adapted decode, {title}", recipe["cpu"].sum(), cost.cpu)
+        compare("The same in wall seconds", recipe["wall"].sum(), cost.wall)
     errors = kaldi_search_errors(kaldi / "model", {f"u{i}": own for i, own in enumerate(tested)})
     print(f"\nKaldi makes {errors} search errors in {len(tested)} utterances.")
 

@@ -10,4 +10,4 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-linear = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, max_iter=500))
+linear = make_pipeline(StandardScaler(), LogisticRegression(alpha=10, max_iter=500))

@@ -1,9 +1,10 @@
-"""The ``workbench`` command. Each command imports what it needs when it runs."""
+"""The ``workbench`` command. Commands import lazily, so that ``--help`` is quick."""
 
 import gc
 import io
 import sys
 from collections.abc import Sequence
+lazy from importlib import metadata
 
 import typer
 
@@ -38,8 +39,6 @@ for command in (*_EXPERIMENTS, *_SPEECH, parameters, cache):
 @app.callback(invoke_without_command=True)
 def _options(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
     if version:
-        from importlib import metadata
-
         typer.echo(metadata.version("speech-workbench"))
         raise typer.Exit
 

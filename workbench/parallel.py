@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from typing import TypeVar
 
 from joblib import Parallel, delayed, parallel_config
 from joblib.parallel import get_active_backend
@@ -13,16 +12,13 @@ from threadpoolctl import ThreadpoolController
 
 from workbench.progress import report
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 _BATCHES = 32
 _limit_lock = threading.Lock()
 _limit_holders = 0
 _limit = ExitStack()
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], *, local: bool = False
 ) -> list[Result]:
     """``[function(item) for item in items]`` on all cores.
@@ -55,7 +51,7 @@ def parallel_map(
     return results
 
 
-def _run_batch(function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
+def _run_batch[Item, Result](function: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
     with one_blas_thread(), parallel_config(backend="sequential"):  # the cores are all taken
         return [function(item) for item in batch]
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-Item = TypeVar("Item")
 Listener = Callable[[str, float], None]
 """Takes a step's description and the share of it that is done. It stops the work by raising."""
 
@@ -51,7 +50,7 @@ def report(done: float) -> None:
         listener(part.description, part.start + done * part.size)
 
 
-def in_turn(items: Sequence[Item]) -> Iterator[Item]:
+def in_turn[Item](items: Sequence[Item]) -> Iterator[Item]:
     """Iterate, giving each item an equal part of the progress."""
     whole = _part.get()
     size = whole.size / max(1, len(items))

@@ -10,7 +10,7 @@ from pathlib import Path
 Stamp = tuple[int, int, int] | None
 
 _PACKAGE = Path(__file__).parent
-_IMPORT = re.compile(rb"^ *from (workbench[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_IMPORT = re.compile(rb"^ *(?:lazy )?from (workbench[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
 def stamp(path: Path) -> Stamp:

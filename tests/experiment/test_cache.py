@@ -119,7 +119,7 @@ def test_an_edit_redoes_the_stages_that_can_reach_it_and_no_others(in_a_copy, tm
     def stored_after(edits):
         in_a_copy(edits)
         in_a_copy("c0(16000)")
-        return len(list(tmp_path.glob("cache/*/MFCCs/*.npz")))
+        return len(list(tmp_path.glob("cache/*/computing features/*.npz")))
 
     assert stored_after("") == 1
     assert (

@@ -54,7 +54,10 @@ def larger(parts):
         ("({0})+ {{tag}}", "<{0}>", "({0})+"),
     ]
     return st.builds(
-        lambda form, *two: tuple(map(str.format, form, *two)), st.sampled_from(forms), parts, parts
+        lambda form, *two: tuple(map(str.format, form, *two, strict=False)),
+        st.sampled_from(forms),
+        parts,
+        parts,
     )
 
 

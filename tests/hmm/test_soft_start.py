@@ -20,6 +20,8 @@ def test_occupancies_are_those_of_all_paths(seed):
         path = np.cumsum([first, *steps])
         if path[-1] in (4, 5):
             cells = np.arange(6), chain[path]
-            expected[cells] += chances[cells].prod() * np.prod(list(map(move, path, path[1:])))
+            expected[cells] += chances[cells].prod() * np.prod(
+                list(map(move, path, path[1:], strict=False))
+            )
     found = _occupancies(chances, chain, np.zeros(6, int), len(chain))
     assert found == pytest.approx(expected / expected.sum(axis=1, keepdims=True))

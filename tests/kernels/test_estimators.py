@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
@@ -94,8 +95,10 @@ def test_results_do_not_depend_on_the_number_of_cores(train, count):
 
 @both_trainers
 def test_a_listener_can_stop_training_between_rounds(train):
+    reports = count(1)
+
     def stop(description, done):
-        if description.endswith("round 2"):
+        if next(reports) == 2:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt), listening(stop):

@@ -64,6 +64,6 @@ def test_logistic_regression_is_scikit_learns_from_any_start(start):
     random = np.random.default_rng(0)
     rows, counts = random.normal(size=(200, 4)), random.uniform(1, 5, 200)
     labels = rows @ [1, -2, 0, 3] > random.logistic(size=200)
-    peer = LogisticRegression(C=0.5, fit_intercept=False, tol=1e-10).fit(rows, labels, counts)
+    peer = LogisticRegression(alpha=2, fit_intercept=False, tol=1e-10).fit(rows, labels, counts)
     found = fit_logistic(rows.T, labels, np.full(4, 2.0), np.full(4, start), counts)
     np.testing.assert_allclose(found, peer.coef_[0], atol=1e-4)

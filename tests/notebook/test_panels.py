@@ -119,7 +119,7 @@ def test_stopped_work_chooses_nothing_and_update_does_it(lesson_of, gamma_panel)
     def work(gamma):
         while gamma == 1 and endless:
             started.set()
-            progress.report("training", 0.5)
+            progress.report(0.5)
 
     user = gamma_panel(lesson := lesson_of("03"), work)
     user.widget("gamma").value = 1

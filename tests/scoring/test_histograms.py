@@ -14,6 +14,6 @@ def test_overlap_of_two_gaussians():
 
 def test_reliability_against_scikit_learn():
     claimed, chance = np.random.default_rng(0).random((2, 500))
-    true, mean = calibration_curve(chance < claimed, claimed, n_bins=8)
+    true, mean = calibration_curve(chance < claimed, claimed, n_bins=8, strategy="uniform")
     found = observed(claimed, chance < claimed, np.linspace(0, 1, 9))
     np.testing.assert_allclose(found[:2], (mean, true))

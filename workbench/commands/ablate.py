@@ -6,6 +6,15 @@ from typing import Annotated
 import typer
 
 from workbench.commands.run import Assignments, Scheduler
+lazy from workbench.experiment import ablation
+lazy from workbench.experiment.experiment import Experiment
+lazy from workbench.experiment.settings_file import parse_assignments, read_settings
+lazy from workbench.resources import params_file
+lazy from workbench.runs.ablation import ABLATION_FILES, Ablation
+lazy from workbench.runs.cluster import spread_over
+lazy from workbench.runs.folder import OutputFolder
+lazy from workbench.runs.results import split_title
+lazy from workbench.runs.terminal import showing_progress
 
 
 def ablate(
@@ -20,16 +29,6 @@ def ablate(
     scheduler: Scheduler = None,
 ) -> None:
     """Measure what each scorer is worth, added alone and left out."""
-    from workbench.experiment import ablation
-    from workbench.experiment.experiment import Experiment
-    from workbench.experiment.settings_file import parse_assignments, read_settings
-    from workbench.resources import params_file
-    from workbench.runs.ablation import ABLATION_FILES, Ablation
-    from workbench.runs.cluster import spread_over
-    from workbench.runs.folder import OutputFolder
-    from workbench.runs.results import split_title
-    from workbench.runs.terminal import showing_progress
-
     params = params_file(params)
     settings = read_settings(params) | parse_assignments(assignments or [])
     experiment = Experiment(**settings)

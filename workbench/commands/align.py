@@ -1,14 +1,19 @@
 """``workbench align``"""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from workbench.errors import InputError
-
-if TYPE_CHECKING:
-    from workbench.hmm.fit import Alignment
+lazy from workbench.corpora.loading import gather
+lazy from workbench.experiment.boundary_accuracy import boundary_accuracy
+lazy from workbench.experiment.exports import adding_to, write_times
+lazy from workbench.experiment.recogniser import Recogniser
+lazy from workbench.formats.alignments import read_alignments
+lazy from workbench.hmm.fit import Alignment
+lazy from workbench.runs.terminal import showing_progress
+lazy from workbench.segmental.decision import Decision
 
 Out = Annotated[Path, typer.Option(help="The folder to write into.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace files of the same name.")]
@@ -34,14 +39,6 @@ def align(
     overwrite: Overwrite = False,
 ) -> None:
     """Find the times of known words and their phones, and print how well each utterance fits."""
-    from workbench.corpora.loading import gather
-    from workbench.experiment.boundary_accuracy import boundary_accuracy
-    from workbench.experiment.exports import adding_to, write_times
-    from workbench.experiment.recogniser import Recogniser
-    from workbench.formats.alignments import read_alignments
-    from workbench.runs.terminal import showing_progress
-    from workbench.segmental.decision import Decision
-
     recogniser = Recogniser.load(run)
     labels = read_alignments(reference) if reference else {}
     for note in (note for found in gather(corpus)[1] for note in found.notes):
@@ -78,7 +75,7 @@ def align(
         raise InputError("No utterance fits its transcript. Check that they belong to the audio.")
 
 
-def _misfits(alignment: "Alignment", offset: float) -> list[str]:
+def _misfits(alignment: Alignment, offset: float) -> list[str]:
     if not alignment.fits:
         return [f"does not fit its transcript (fit {alignment.fit:.2f}). Check both."]
     return [

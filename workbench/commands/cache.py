@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+lazy from workbench.experiment.cache import Cache
+lazy from workbench.runs.terminal import aligned
+
 
 def cache(
     clear: Annotated[
@@ -13,9 +16,6 @@ def cache(
     ] = False,
 ) -> None:
     """Show what the stage cache holds, or clear it."""
-    from workbench.experiment.cache import Cache
-    from workbench.runs.terminal import aligned
-
     stages = Cache()
     if clear:
         stages.shrink_to(0)

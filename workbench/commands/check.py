@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+lazy from workbench.corpora.check import check_corpus
+
 
 def check(
     corpus: Annotated[str, typer.Argument(help="A manifest, a folder, or demo, an4 or fsdd.")],
@@ -20,8 +22,6 @@ def check(
     ] = "words",
 ) -> None:
     """Summarise a corpus and list all its problems."""
-    from workbench.corpora.check import check_corpus
-
     report = check_corpus(corpus, lexicon, frame_period, units)
     typer.echo(report)
     if report.problems:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from workbench.errors import InputError
+lazy from workbench.runs.comparison import compare_runs
 
 
 def compare(
@@ -14,8 +15,6 @@ def compare(
     ],
 ) -> None:
     """Show runs' differing settings, their WERs and the paired test."""
-    from workbench.runs.comparison import compare_runs
-
     if len(runs) < 2:
         raise InputError("Give two or more run folders, or points of a sweep as sweeps/NAME:3.")
     typer.echo(compare_runs(runs))

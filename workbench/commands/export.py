@@ -7,6 +7,12 @@ import typer
 
 from workbench.commands.align import Out, Overwrite
 from workbench.errors import InputError
+lazy from workbench.experiment import exports
+lazy from workbench.experiment.experiment import Experiment
+lazy from workbench.experiment.recogniser import Recogniser
+lazy from workbench.experiment.settings_file import read_settings
+lazy from workbench.formats.transcripts import read_transcripts
+lazy from workbench.runs.terminal import showing_progress
 
 
 def export(
@@ -26,13 +32,6 @@ def export(
     ] = False,
 ) -> None:
     """Write a run's results in other tools' formats."""
-    from workbench.experiment import exports
-    from workbench.experiment.experiment import Experiment
-    from workbench.experiment.recogniser import Recogniser
-    from workbench.experiment.settings_file import read_settings
-    from workbench.formats.transcripts import read_transcripts
-    from workbench.runs.terminal import showing_progress
-
     Recogniser.load(run)  # refuses what is no run, or is of a newer format
     experiment = Experiment(**read_settings(run / "params.yaml"))
     if (plug_ins := experiment.parameters.plug_ins()) and not trust:

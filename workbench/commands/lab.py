@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from jupyterlab.labapp import LabApp
 
 from workbench.errors import InputError
 from workbench.resources import packaged, params_file
 from workbench.runs.old_notebooks import require_runnable, set_aside
+lazy from workbench.experiment.parameters import Parameters
+lazy from workbench.experiment.settings_file import read_settings
 
 _FIRST_NOTEBOOK = "notebooks/00_baseline.ipynb"
 
@@ -28,9 +31,6 @@ def lab(
     ] = False,
 ) -> None:
     """Open the notebooks in JupyterLab. They are copied to ./notebooks unless that is there."""
-    from workbench.experiment.parameters import Parameters
-    from workbench.experiment.settings_file import read_settings
-
     if not Path("notebooks").exists():
         init(Path())
     require_runnable(sorted(Path("notebooks").glob("*.ipynb")))
@@ -45,8 +45,6 @@ def lab(
     options += ["--allow-root"] * allow_root
     if Path(_FIRST_NOTEBOOK).is_file():
         options.append(f"--LabApp.default_url=/lab/tree/{_FIRST_NOTEBOOK}")
-
-    from jupyterlab.labapp import LabApp
 
     sys.argv[1:] = options
     LabApp.launch_instance(options)

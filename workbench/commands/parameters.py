@@ -5,6 +5,9 @@ from typing import Annotated
 
 import typer
 
+lazy from workbench.experiment.parameters import Parameters, allowed, require_known
+lazy from workbench.experiment.settings_file import SETTING_NAMES, setting_text
+
 _PAGE = """\
 # Parameters
 
@@ -27,9 +30,6 @@ def parameters(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print the manual's page.")] = False,
 ) -> None:
     """List the settings, with their defaults and ranges."""
-    from workbench.experiment.parameters import Parameters, allowed, require_known
-    from workbench.experiment.settings_file import SETTING_NAMES, setting_text
-
     require_known(dict.fromkeys(names or []))
     if markdown:
         typer.echo(_PAGE)

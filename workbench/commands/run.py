@@ -6,6 +6,16 @@ from typing import Annotated
 import typer
 
 from workbench.errors import InputError
+lazy from workbench.experiment.experiment import Experiment
+lazy from workbench.experiment.parameters import Parameters
+lazy from workbench.experiment.settings_file import parse_assignments, read_settings
+lazy from workbench.resources import params_file
+lazy from workbench.runs.cluster import spread_over
+lazy from workbench.runs.folder import OutputFolder, new_folder
+lazy from workbench.runs.notebooks import find_notebooks
+lazy from workbench.runs.results import classification_text, rate_name, split_title, wer_table
+lazy from workbench.runs.run import RUN_FILES, Run
+lazy from workbench.runs.terminal import showing_progress
 
 Assignments = Annotated[
     list[str] | None,
@@ -35,24 +45,12 @@ def run(
     scheduler: Scheduler = None,
 ) -> None:
     """Train, decode, rescore and score, and write a run folder."""
-    from workbench.experiment.parameters import Parameters
-    from workbench.experiment.settings_file import parse_assignments, read_settings
-    from workbench.resources import params_file
-    from workbench.runs.notebooks import find_notebooks
-
     if no_notebooks and notebook:
         raise InputError("--notebook and --no-notebooks contradict each other. Give one.")
     params = params_file(params or Path("params/demo.yaml"))
     settings = read_settings(params) | parse_assignments(assignments or [])
     folds = Parameters.of(settings).folds
     notebooks = [] if no_notebooks else find_notebooks(notebook or [])
-
-    from workbench.experiment.experiment import Experiment
-    from workbench.runs.cluster import spread_over
-    from workbench.runs.folder import OutputFolder, new_folder
-    from workbench.runs.results import classification_text, rate_name, split_title, wer_table
-    from workbench.runs.run import RUN_FILES, Run
-    from workbench.runs.terminal import showing_progress
 
     OutputFolder(out or Path("runs"), RUN_FILES if out else ()).check()
     with showing_progress(), spread_over(scheduler):

@@ -2,14 +2,20 @@
 
 from collections.abc import Collection
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from workbench.errors import InputError
-
-if TYPE_CHECKING:
-    from workbench.scoring.wer import Score
+lazy from workbench.corpora.pronunciations import spelling_of
+lazy from workbench.corpora.speaker_lists import speakers_of
+lazy from workbench.formats.spelling import Spelling
+lazy from workbench.formats.transcripts import read_transcript_file
+lazy from workbench.formats.words import characters, comparable
+lazy from workbench.records.corpus import Utterance
+lazy from workbench.runs.terminal import aligned
+lazy from workbench.scoring import edits, wer
+lazy from workbench.scoring.wer import Score
 
 _NO_WORDS = "{} holds no words. Expected 'words (id)' or 'id words' lines."
 
@@ -40,14 +46,6 @@ def score(
     ] = None,
 ) -> None:
     """Count errors as a run does, matching utterances by id."""
-    from workbench.corpora.pronunciations import spelling_of
-    from workbench.corpora.speaker_lists import speakers_of
-    from workbench.formats.spelling import Spelling
-    from workbench.formats.transcripts import read_transcript_file
-    from workbench.formats.words import characters, comparable
-    from workbench.records.corpus import Utterance
-    from workbench.scoring import edits, wer
-
     if raw and lexicon:
         raise InputError("--raw respells nothing, so it takes no --lexicon. Give one of the two.")
     groups = [_group(option) for option in equivalent or []]
@@ -103,9 +101,7 @@ def score(
         typer.echo("\n" + _speaker_table(result, f"{unit}s", rate))
 
 
-def _speaker_table(result: "Score", counted: str, rate: str) -> str:
-    from workbench.runs.terminal import aligned
-
+def _speaker_table(result: Score, counted: str, rate: str) -> str:
     rows = [
         ["speaker", "utterances", counted, "substitutions", "deletions", "insertions", f"{rate} %"]
     ]

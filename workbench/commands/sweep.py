@@ -6,6 +6,13 @@ from typing import Annotated
 import typer
 
 from workbench.commands.run import Assignments, Scheduler
+lazy from workbench.experiment.settings_file import parse_assignments
+lazy from workbench.resources import params_file
+lazy from workbench.runs.cluster import connect
+lazy from workbench.runs.grid import read_grid
+lazy from workbench.runs.notebooks import find_notebooks
+lazy from workbench.runs.sweep import Sweep
+lazy from workbench.runs.terminal import showing_progress
 
 
 def sweep(
@@ -26,16 +33,7 @@ def sweep(
     scheduler: Scheduler = None,
 ) -> None:
     """Try a grid of settings, and pick the best on dev."""
-    from workbench.experiment.settings_file import parse_assignments
-    from workbench.resources import params_file
-    from workbench.runs.grid import read_grid
-    from workbench.runs.notebooks import find_notebooks
-
     grid = read_grid(params_file(file), parse_assignments(assignments or []))
-
-    from workbench.runs.cluster import connect
-    from workbench.runs.sweep import Sweep
-    from workbench.runs.terminal import showing_progress
 
     out = out or Path("sweeps", file.stem)
     work = Sweep(grid, out, test, find_notebooks() if notebooks else [])

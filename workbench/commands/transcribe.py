@@ -4,15 +4,18 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from workbench.commands.align import Overwrite
 from workbench.errors import InputError
-
-if TYPE_CHECKING:
-    from workbench.experiment.recogniser import Transcription
+lazy from workbench.corpora.loading import gather
+lazy from workbench.experiment.exports import adding_to, word_rows, write_times
+lazy from workbench.experiment.recogniser import Recogniser, Transcription
+lazy from workbench.formats.ctm import ctm_text
+lazy from workbench.formats.transcripts import trn_text
+lazy from workbench.runs.terminal import showing_progress
 
 
 def transcribe(
@@ -41,11 +44,6 @@ def transcribe(
     ] = False,
 ) -> None:
     """Recognise speech with a trained run."""
-    from workbench.corpora.loading import gather
-    from workbench.experiment.exports import adding_to, write_times
-    from workbench.experiment.recogniser import Recogniser
-    from workbench.runs.terminal import showing_progress
-
     recogniser = Recogniser.load(run)
     for note in recogniser.notes:
         typer.echo(note, err=True)
@@ -89,11 +87,7 @@ def _require_apart(out: Path, inputs: set[Path]) -> None:
         raise InputError(f"--out {out} is one of the inputs. Name another file.")
 
 
-def _text(heard: Sequence["Transcription"], kind: str) -> str:
-    from workbench.experiment.exports import word_rows
-    from workbench.formats.ctm import ctm_text
-    from workbench.formats.transcripts import trn_text
-
+def _text(heard: Sequence[Transcription], kind: str) -> str:
     if kind == "ctm":
         return ctm_text({each.utterance.id: word_rows(each.hybrid) for each in heard})
     if kind == "trn":

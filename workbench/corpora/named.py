@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+lazy import pooch
 
 from workbench.corpora.files import find_files, unused_recordings
 from workbench.corpora.layouts import list_corpus
@@ -85,8 +86,6 @@ def digest_files(folder: Path, patterns: tuple[str, ...]) -> str:
 
 
 def _download(download: Download, folder: Path) -> None:
-    import pooch
-
     folder.parent.mkdir(parents=True, exist_ok=True)
     # Unpacked beside its place and then renamed, so that the folder is whole or absent.
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".download-") as scratch:

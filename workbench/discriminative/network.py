@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+lazy import kaldifst
 
 from workbench.records.hypothesis import Hypothesis
 from workbench.records.lattice import NULL
@@ -24,7 +25,7 @@ class Unigram:
     ending: float
 
     @classmethod
-    def estimate(cls, lexicon: Lexicon, alignments: Iterable[Hypothesis]) -> "Unigram":
+    def estimate(cls, lexicon: Lexicon, alignments: Iterable[Hypothesis]) -> Unigram:
         """Over the words that were said. Each of their pronunciations starts with a count of 1."""
         sentences = [_spoken(alignment) for alignment in alignments]
         counts = Counter(spoken for sentence in sentences for spoken in sentence)
@@ -41,8 +42,6 @@ class Unigram:
 
 def phone_network(unigram: Unigram) -> Graph:
     """A determinised, minimised loop over the pronunciations, with optional silence between."""
-    import kaldifst
-
     # Labels from `marker` up stand for no sound. Each word ends in one, and homophones in
     # different ones: without them, determinising NO, OWN and OH would never end.
     marker = 1 + max([SILENCE, *(p for _, phones in unigram.log_probabilities for p in phones)])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -20,7 +20,6 @@ from workbench.progress import in_turn, step
 from workbench.records.corpus import Utterance
 from workbench.records.speech import Speech
 
-Result = TypeVar("Result")
 OnProblem = Callable[[list[str]], None]
 
 _BATCH_SECONDS = 600
@@ -42,7 +41,7 @@ def refuse(problems: list[str]) -> None:
     raise InputError("\n".join(problems))
 
 
-def in_batches(
+def in_batches[Result](
     work: Callable[[Speech], Iterable[Result]],
     utterances: Sequence[Utterance],
     expected: ModelInput,
@@ -57,7 +56,7 @@ def in_batches(
     return results
 
 
-def _heard(
+def _heard[Result](
     work: Callable[[Speech], Iterable[Result]],
     batch: dict[int, Utterance],
     expected: ModelInput,

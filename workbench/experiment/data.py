@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from workbench.corpora.check import require_usable
 from workbench.corpora.loading import load_corpus, with_frame_period
@@ -30,8 +30,6 @@ from workbench.records.speech import HeldOutSet, Speech, TrainingSet
 from workbench.scoring.edits import equivalence
 from workbench.search.language import estimate, uniform
 
-Result = TypeVar("Result")
-
 MAX_PHONES = 300
 SPLITS = ("train", "dev", "test")
 
@@ -43,7 +41,7 @@ class Inputs:
         self.digests = FileDigests()
         self._results: dict[tuple, Any] = {}
 
-    def once(self, read: Callable[..., Result], *arguments: Any) -> Result:
+    def once[Result](self, read: Callable[..., Result], *arguments: Any) -> Result:
         if (read, arguments) not in self._results:
             self._results[read, arguments] = read(*arguments)
         return self._results[read, arguments]
@@ -67,7 +65,7 @@ class DataSettings(NamedTuple):
     """For phone recognition, any given labels and the phone map."""
 
     @classmethod
-    def of(cls, given: Parameters) -> "DataSettings":
+    def of(cls, given: Parameters) -> DataSettings:
         lexicon = LETTERS if given.lexicon == "letters" else given.file("lexicon")
         phones = None
         if given.units == "phones":

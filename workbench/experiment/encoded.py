@@ -36,7 +36,7 @@ class Encoder:
     layers: tuple[int, ...]
 
     @classmethod
-    def named(cls, name: str, layers: Sequence[int] | str) -> "Encoder":
+    def named(cls, name: str, layers: Sequence[int] | str) -> Encoder:
         """``layers`` may also be ``auto`` or ``all``."""
         weights, depth = encoder_files.describe(name)
         if isinstance(layers, str):
@@ -74,7 +74,7 @@ class EncoderFrontEnd:
     reduction: Reduction
 
     @classmethod
-    def fit(cls, encoder: Encoder, training: TrainingSet, dimensions: int) -> "EncoderFrontEnd":
+    def fit(cls, encoder: Encoder, training: TrainingSet, dimensions: int) -> EncoderFrontEnd:
         return cls(encoder, _fit_reduction(encoder, training.speech.only("mfcc"), dimensions))
 
     def added_to(self, speech: Speech) -> Speech:

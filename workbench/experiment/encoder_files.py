@@ -6,6 +6,10 @@ from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 
+lazy import torch
+lazy import transformers
+lazy from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
+
 from workbench.corpora.named import data_folder
 from workbench.errors import InputError
 from workbench.experiment.files import FileDigests
@@ -15,6 +19,7 @@ from workbench.frontend.encoder import EncoderNetwork
 _CONFIGS = ("config.json", "preprocessor_config.json")
 _WEIGHTS = "model*.safetensors"
 _WAV2VEC_FAMILY = ("wav2vec2", "hubert", "wavlm", "data2vec-audio", "unispeech", "unispeech-sat")
+_DAY = 86_400
 _loading = threading.Lock()
 
 
@@ -42,9 +47,6 @@ def _network(name: str, weights: str) -> EncoderNetwork:
             f"The weights in {folder} are not those of the {name} that this model was trained on."
             f" Put a copy of the earlier ones in {_local_copy(name)}, or train again."
         )
-    import torch
-    import transformers
-
     transformers.logging.set_verbosity_error()  # it would list the weights of unused heads
     transformers.logging.disable_progress_bar()
     is_whisper = _config(folder)["model_type"] == "whisper"
@@ -111,13 +113,13 @@ def _folder(name: str) -> Path:
 
 def _download(name: str, remedy: str) -> Path:
     """Once a model is in Hugging Face's cache it is not asked for again, so it stays the same."""
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-
     wanted = [*_CONFIGS, _WEIGHTS, "model.safetensors.index.json"]
     try:
         held = [try_to_load_from_cache(name, file) for file in (*_CONFIGS, "model.safetensors")]
         if all(isinstance(path, str) for path in held):
             return Path(str(held[0])).parent
+        # Behind a mirror people set a timeout of years, which overflows the hub's HTTP client.
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _DAY)
         return Path(snapshot_download(name, allow_patterns=wanted))
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]

@@ -114,11 +114,11 @@ class Experiment:
         """What a reader of the results should know."""
         return notes_on([fold.second_pass for fold in self.folds()])
 
-    def replace(self, **changes: Any) -> "Experiment":
+    def replace(self, **changes: Any) -> Experiment:
         """The same with other settings. Whatever they leave unchanged is shared."""
         return self._relative(Parameters.of(dict(self.parameters) | changes), self._fold)
 
-    def folds(self) -> list["Experiment"]:
+    def folds(self) -> list[Experiment]:
         """Each fold of a cross-validation, or this experiment alone.
 
         Scores and hypotheses pool the folds. Everything else shows the first fold.
@@ -237,7 +237,7 @@ class Experiment:
             decisions.update(zip(places.tolist(), (each.hybrid for each in heard), strict=True))
         return [decisions[place] for place in sorted(decisions)]
 
-    def _relative(self, parameters: Parameters, fold: int | None) -> "Experiment":
+    def _relative(self, parameters: Parameters, fold: int | None) -> Experiment:
         relative = copy(self)
         relative.parameters, relative._fold = parameters, fold
         return relative

@@ -8,9 +8,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
+lazy from sklearn.datasets import dump_svmlight_file
 
 from workbench.corpora.problems import duration
 from workbench.errors import InputError
@@ -23,17 +24,13 @@ from workbench.hmm.fit import Alignment
 from workbench.records.corpus import Utterance
 from workbench.records.hypothesis import FRAME_SECONDS, Interval
 from workbench.segmental.decision import Decision
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from workbench.experiment.experiment import Experiment
+lazy from workbench.experiment.experiment import Experiment
 
 Heard = Sequence[tuple[Utterance, Decision]]
 
 
 def export(
-    experiment: "Experiment", kind: str, folder: Path, system: str = "hybrid", split: str = "test"
+    experiment: Experiment, kind: str, folder: Path, system: str = "hybrid", split: str = "test"
 ) -> None:
     """Write ``ctm``, ``textgrid``, ``trn``, ``slf``, ``nbest`` or ``libsvm`` files into a folder.
 
@@ -60,7 +57,7 @@ def export(
         write_times(heard, phones, kind, folder)
 
 
-def write_reference(path: Path, experiment: "Experiment", split: str = "test") -> None:
+def write_reference(path: Path, experiment: Experiment, split: str = "test") -> None:
     """Write a trn file against which ``workbench score`` counts as the experiment does."""
     vocabulary = {word for fold in experiment.folds() for word in fold.lexicon().words}
     first_pass = experiment.first_pass
@@ -129,7 +126,7 @@ def adding_to(folder: Path, overwrite: bool) -> Iterator[Path]:
             draft.replace(place)
 
 
-def _heard(experiment: "Experiment", system: str, split: str, phones: tuple[str, ...]) -> Heard:
+def _heard(experiment: Experiment, system: str, split: str, phones: tuple[str, ...]) -> Heard:
     """With phones numbered as in ``phones``, since each fold has a phone set of its decision."""
     if split == "train":
         paths = experiment.first_pass.aligned(split)[1].utterances
@@ -148,9 +145,7 @@ def _heard(experiment: "Experiment", system: str, split: str, phones: tuple[str,
     return heard
 
 
-def _write_lists(folds: Sequence["Experiment"], split: str, folder: Path) -> None:
-    import pandas as pd
-
+def _write_lists(folds: Sequence[Experiment], split: str, folder: Path) -> None:
     if split == "train":
         raise InputError("The training set has no N-best lists. Use --split dev or test.")
     if folds[0].parameters.add_reference:
@@ -187,9 +182,7 @@ def _score_name(weight: str) -> str:
     return names.get(weight, f"{weight.removesuffix('_weight')}_score")
 
 
-def _write_segments(experiment: "Experiment", folder: Path) -> None:
-    from sklearn.datasets import dump_svmlight_file
-
+def _write_segments(experiment: Experiment, folder: Path) -> None:
     for part in ("train", "dev"):
         segments, path = experiment.segments(part), str(folder / f"{part}.libsvm")
         dump_svmlight_file(segments.rows, segments.phones, path, zero_based=False)
@@ -197,10 +190,8 @@ def _write_segments(experiment: "Experiment", folder: Path) -> None:
     (folder / "phones.txt").write_bytes(names.encode())
 
 
-def dev_segments(experiment: "Experiment") -> "pd.DataFrame":
+def dev_segments(experiment: Experiment) -> pd.DataFrame:
     """Each aligned dev segment, as its own phone's classifier sees it and then as all do."""
-    import pandas as pd
-
     segments, utterances = experiment.segments("dev"), experiment.utterances("dev")
     distances, posteriors = experiment.distances("dev"), experiment.posteriors("dev")
     names, truth = np.array(experiment.phones), (np.arange(len(segments)), segments.phones)

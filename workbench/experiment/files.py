@@ -43,7 +43,7 @@ class InputFile:
     _digests: FileDigests = field(compare=False)
 
     @classmethod
-    def at(cls, path: Path, digests: FileDigests) -> "InputFile":
+    def at(cls, path: Path, digests: FileDigests) -> InputFile:
         """Kaldi's N-best tables are several files named alike, so namesakes count too."""
         stem = glob.escape(path.name.removesuffix(".words"))
         members = sorted({path, *path.rglob("*"), *path.parent.glob(f"{stem}.*")})

@@ -54,7 +54,7 @@ class Alternatives:
     lists: Lists | None = None
     notes: tuple[str, ...] = ()
 
-    def n_best(self, weights: Weights, n: int, same: dict[str, str]) -> "NBest":
+    def n_best(self, weights: Weights, n: int, same: dict[str, str]) -> NBest:
         """Each utterance's ``n`` best word strings, counting words in ``same`` as one."""
         return NBest(self, weights, Rule(n, same, consensus=False))
 
@@ -85,7 +85,7 @@ class Alternatives:
         scores = [weights.of_arcs(lattice) for lattice in self.lattices]
         return Rule(1, same, consensus).on_lattices(self.lattices, scores)
 
-    def take(self, places: Sequence[int]) -> "Alternatives":
+    def take(self, places: Sequence[int]) -> Alternatives:
         """Those of some of the utterances."""
         lattices = self.lattices and [self.lattices[place] for place in places]
         lists = self.lists and [self.lists[place] for place in places]

@@ -65,7 +65,7 @@ class FirstPassBuilder:
             partial(acoustic.train_gmm, training, monophones, labels),
         )
 
-    def branches(self) -> list["FirstPassBuilder"]:
+    def branches(self) -> list[FirstPassBuilder]:
         """This, and the builder of any second branch's models."""
         if self.parameters.second_branch == "none":
             return [self]

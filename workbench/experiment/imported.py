@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -37,8 +36,6 @@ from workbench.search.decoder import Weights
 from workbench.search.language import covering
 from workbench.search.ngram_rescoring import with_language_model
 
-Found = TypeVar("Found")
-
 _SCORED_LATTICES = (
     "The lattices of {} have no language scores. Every system uses this run's language model,"
     " averaged with what any posteriors imply."
@@ -58,14 +55,16 @@ class GivenFile:
     names: Mapping[str, tuple[str, ...]]
     """By id, what an utterance's entry may be called."""
 
-    def entries(self, speech: Speech, by_id: Mapping[str, Found]) -> list[Found | None]:
+    def entries[Found](self, speech: Speech, by_id: Mapping[str, Found]) -> list[Found | None]:
         stems = Counter(key.rpartition("/")[2] for key in by_id)
         known = {s: v for key, v in by_id.items() if stems[s := key.rpartition("/")[2]] == 1}
         known |= by_id
         names = (self.names[utterance.id] for utterance in speech.utterances)
         return [next((known[name] for name in each if name in known), None) for each in names]
 
-    def required(self, speech: Speech, by_id: Mapping[str, Found], *, partly: bool = False) -> list:
+    def required[Found](
+        self, speech: Speech, by_id: Mapping[str, Found], *, partly: bool = False
+    ) -> list:
         found = self.entries(speech, by_id)
         missing = [u.id for u, entry in zip(speech.utterances, found, strict=True) if entry is None]
         if missing and (not partly or len(missing) == len(found)):
@@ -195,7 +194,9 @@ class ImportedFirstPass:
         }
         needs_model = any(is_untimed(lattice).any() for lattice in lattices)
         model = self.monophones().acoustics.model if needs_model else None
-        timed = map(partial(timed_lattice, model, Transcripts(lexicon, [])), frames, lattices)
+        timed = map(
+            partial(timed_lattice, model, Transcripts(lexicon, [])), frames, lattices, strict=True
+        )
         return list(timed), notes + _unpronounced_note(given.setting, untimed, lexicon)
 
     @property

@@ -9,13 +9,11 @@ import hashlib
 from collections.abc import Iterable
 from functools import cache, partial
 from pathlib import PurePath
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
 from workbench.sources import Code, code_of
-
-Value = TypeVar("Value")
 
 _ATOMS = frozenset([str, int, float, bool, type(None)])
 _MOST_NAMED_PARTS = 8  # a longer tuple is a collection, whose items are not passed on one by one
@@ -64,18 +62,18 @@ def key_of(value: Any) -> Key:
     raise TypeError(f"a stage cannot be keyed by a {type(value).__name__}")
 
 
-def with_key(value: Value, key: Key) -> Value:
+def with_key[Value](value: Value, key: Key) -> Value:
     """Name a record that nobody will change."""
     vars(value)["_key"] = id(value), key
     return value
 
 
-def sealed(value: Value, key: Key | None = None) -> Value:
+def sealed[Value](value: Value, key: Key | None = None) -> Value:
     """A read-only equal that carries this key, or else that of its contents."""
     return _seal(value, key or key_of(value), [0])
 
 
-def sealed_with_size(value: Value, key: Key) -> tuple[Value, int]:
+def sealed_with_size[Value](value: Value, key: Key) -> tuple[Value, int]:
     """The same, and the bytes that its arrays hold."""
     size = [0]
     return _seal(value, key, size), size[0]

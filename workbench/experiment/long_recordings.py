@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from workbench.records.hypothesis import FRAME_SECONDS, Hypothesis, Interval
 from workbench.records.speech import Speech
 from workbench.scoring.anchors import RUN, anchors
 from workbench.segmental.decision import Decision
-
-Result = TypeVar("Result")
 
 LONGEST_RECOGNISED, LONGEST_ALIGNED = 60, 600
 """The seconds that are searched whole."""
@@ -46,7 +43,7 @@ def pieces_of(utterance: Utterance, expected: ModelInput, longest: float) -> lis
     return [_piece(utterance, *times, ()) for times in pairwise(edges)]
 
 
-def in_pieces(
+def in_pieces[Result](
     work: Callable[[Speech], Iterable[Result]],
     wholes: Sequence[tuple[Utterance, list[Utterance]]],
     expected: ModelInput,

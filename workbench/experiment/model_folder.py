@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +28,6 @@ from workbench.segmental.places import PLACES
 from workbench.segmental.pool import Pool
 from workbench.segmental.word_classes import WordClasses
 
-Model = TypeVar("Model")
-
 
 def write(folder: Path, fields: dict[str, Any]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
@@ -38,7 +36,7 @@ def write(folder: Path, fields: dict[str, Any]) -> None:
     (folder / "model.json").write_bytes(json.dumps(label, indent=2).encode() + b"\n")
 
 
-def read(run: Path, kind: type[Model]) -> Model:
+def read[Model](run: Path, kind: type[Model]) -> Model:
     folder = run / "model" if (run / "model").is_dir() else run
     if not (folder / "model.json").is_file():
         raise InputError(f"{run} has no model/model.json. Give a folder that `workbench run` made.")

@@ -14,6 +14,7 @@ from pydantic import (
     Field,
     PlainValidator,
 )
+lazy from sklearn.base import clone
 
 from workbench.errors import InputError
 
@@ -120,8 +121,6 @@ def _plugged_in(name: str, value: Any) -> PythonObject:
     if isinstance(value, PythonObject):
         return value
     if name == "classifier" and hasattr(value, "fit"):
-        from sklearn.base import clone
-
         return PythonObject(clone(value))  # later changes to the user's object must not reach it
     if name == "segment_features" and callable(value):
         return PythonObject(value)

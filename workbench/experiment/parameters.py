@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar, get_origin
+from typing import Annotated, Any, Literal, get_origin
 
 from pydantic import (
     ConfigDict,
@@ -35,8 +35,6 @@ from workbench.experiment.parameter_types import (
     setting,
     word_groups,
 )
-
-Record = TypeVar("Record", bound=tuple)
 
 DEFAULT_ENCODER = "openai/whisper-base"
 
@@ -233,7 +231,7 @@ class Parameters(CriterionSettings):
     )
 
     @model_validator(mode="after")
-    def _check_together(self) -> "Parameters":
+    def _check_together(self) -> Parameters:
         imported, labelled = self.test_lists != "none", self.alignments != "none"
         conflicts = {
             "folds=1 leaves nothing to train on. Use 2 or more, or 0 for none": self.folds == 1,
@@ -278,7 +276,7 @@ class Parameters(CriterionSettings):
         return self
 
     @classmethod
-    def of(cls, values: Mapping[str, Any]) -> "Parameters":
+    def of(cls, values: Mapping[str, Any]) -> Parameters:
         """Check settings. A value of None counts as not given."""
         require_known(values)
         try:
@@ -310,7 +308,7 @@ class Parameters(CriterionSettings):
         possible = scorer != "word_class" or (lists and self.suits_word_classes)
         return possible and getattr(self, f"{scorer}_weight", "auto") != 0
 
-    def pick(self, record: type[Record]) -> Record:
+    def pick[Record: tuple](self, record: type[Record]) -> Record:
         """A named tuple of the settings that its fields name."""
         return record(*(getattr(self, name) for name in record._fields))  # type: ignore[attr-defined]
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from workbench.corpora.pronunciations import PHONES, pronounce
 from workbench.errors import InputError
@@ -16,9 +17,6 @@ from workbench.scoring.confusions import Pair
 from workbench.scoring.edits import align_words
 from workbench.scoring.wer import Score
 from workbench.segmental.pool import log_posteriors
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 GAP = "(none)"
 
@@ -71,10 +69,8 @@ def recognised_pairs(
     ]
 
 
-def confusion_matrix(pairs: Iterable[Pair]) -> "pd.DataFrame":
+def confusion_matrix(pairs: Iterable[Pair]) -> pd.DataFrame:
     """Counts, with a row for each true phone. ``GAP`` stands opposite a deletion or insertion."""
-    import pandas as pd
-
     table = pd.DataFrame(list(pairs), columns=["true phone", "chosen"]).fillna(GAP)
     names = sorted(set(table.to_numpy().ravel()), key=lambda name: (name == GAP, name))
     counts = pd.crosstab(table["true phone"], table["chosen"])

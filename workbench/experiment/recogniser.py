@@ -48,7 +48,7 @@ _PLUGGED_IN = (
 
 
 class _Builds(Protocol):
-    def recogniser(self) -> "Recogniser": ...
+    def recogniser(self) -> Recogniser: ...
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +133,7 @@ class Recogniser:
         )
         if self.second_pass:
             last = self.second_pass.decide(alternatives, self.rule, self.weights)
-        return list(map(Transcription, alternatives.speech.utterances, first, last))
+        return list(map(Transcription, alternatives.speech.utterances, first, last, strict=True))
 
     def transcribe(
         self,
@@ -233,13 +233,13 @@ class Recogniser:
         found = in_pieces(align, wholes, self._expected_input(), on_problem)
         return [(whole, joined_alignment(whole, parts)) for whole, parts in found]
 
-    def with_consensus(self) -> "Recogniser":
+    def with_consensus(self) -> Recogniser:
         """The same, reporting the words with the fewest expected errors and their confidences."""
         _ = self._trained_first_pass().search.ngram  # refuses a grammar
         return replace(self, rule=replace(self.rule, consensus=True))
 
     @classmethod
-    def of(cls, experiment: _Builds) -> "Recogniser":
+    def of(cls, experiment: _Builds) -> Recogniser:
         """The hybrid that recognises an experiment's test set, or its first fold's."""
         return experiment.recogniser()
 
@@ -255,7 +255,7 @@ class Recogniser:
             model_folder.write(Path(folder), fields | {"second_pass": None})
 
     @classmethod
-    def load(cls, run: Path | str) -> "Recogniser":
+    def load(cls, run: Path | str) -> Recogniser:
         """Open a run folder, or its ``model`` folder. No code is run from it."""
         return model_folder.read(Path(run).expanduser(), cls)
 

@@ -35,7 +35,7 @@ class Recordings:
     digests: FileDigests = field(default_factory=FileDigests, compare=False)
 
     @classmethod
-    def of(cls, utterances: Sequence[Utterance], digests: FileDigests) -> "Recordings":
+    def of(cls, utterances: Sequence[Utterance], digests: FileDigests) -> Recordings:
         files = [source_file(utterance.audio) for utterance in utterances]
         rows = [
             (u.id, u.speaker, u.start, u.end, u.audio.name.removeprefix(file.stem), contents)
@@ -44,11 +44,11 @@ class Recordings:
         periods = [utterance.frame_period for utterance in utterances]
         return cls(tuple(replace(u, words=()) for u in utterances), digest(rows, periods), digests)
 
-    def __add__(self, other: "Recordings") -> "Recordings":
+    def __add__(self, other: Recordings) -> Recordings:
         contents = digest(self.contents, other.contents)
         return Recordings(self.utterances + other.utterances, contents, self.digests)
 
-    def speech(self, sample_rate: int, *others: "Recordings") -> Speech:
+    def speech(self, sample_rate: int, *others: Recordings) -> Speech:
         """These and any others end to end, with a stream for each of the ``FRONT_ENDS``."""
         parts = (self, *others)
         streams = {name: partial(_joined, name, parts, sample_rate) for name in FRONT_ENDS}

@@ -14,16 +14,13 @@ from contextvars import ContextVar
 from functools import cache, lru_cache, partial, wraps
 from importlib import metadata
 from importlib.util import find_spec
-from typing import Any, NamedTuple, ParamSpec, TypeVar
+from typing import Any, NamedTuple
 
 from workbench.experiment.cache import MISSING, Cache, cache_folder
 from workbench.experiment.keys import Key, digest, key_of, sealed_with_size
 from workbench.parallel import one_blas_thread
 from workbench.progress import step
 from workbench.sources import Code, whole_package
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 _LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "soundfile", "soxr", "av", "kaldifst")
 _EXTRAS = ("torch", "transformers")
@@ -48,7 +45,7 @@ _caching = ContextVar("caching", default=True)
 _inner_seconds: ContextVar[list[float] | None] = ContextVar("inner_seconds", default=None)
 
 
-def stage(
+def stage[**Arguments, Result](
     name: str, *, stored: bool = True
 ) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
     """Keep a function's results, which become read-only.
@@ -85,7 +82,7 @@ def stage(
     return decorate
 
 
-def stored_one_by_one(name: str, function: Callable[..., Result]) -> Callable[..., Result]:
+def stored_one_by_one[Result](name: str, function: Callable[..., Result]) -> Callable[..., Result]:
     """For the many calls that one stage makes, in any thread. Their results stay on disk alone."""
     if not _caching.get():
         return function
@@ -102,7 +99,7 @@ def stored_one_by_one(name: str, function: Callable[..., Result]) -> Callable[..
     return stored
 
 
-def deferred(staged: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
+def deferred[Result](staged: Callable[..., Result], *arguments: Any) -> Callable[[], Result]:
     """A call to make later, whose work is done once even while stages are ``uncached``."""
     call = partial(staged, *arguments)
     return call if _caching.get() else cache(call)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+lazy from kaldiio.matio import read_matrix_or_vector
 
 from workbench.errors import InputError
 from workbench.formats.addresses import parse_address, source_file
@@ -98,8 +99,6 @@ def _read_npy(path: Path) -> np.ndarray:
 
 def _read_kaldi(path: Path, period: float) -> np.ndarray:
     # kaldiio's general loaders run commands and unpickle; this one only parses matrices.
-    from kaldiio.matio import read_matrix_or_vector
-
     archive, offset, ranges, _ = parse_address(path)
     if offset is None:
         raise InputError(f"{path}: name one matrix as {path.name}:OFFSET, as feats.scp does.")

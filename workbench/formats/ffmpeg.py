@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 import numpy as np
+lazy import av
 
 from workbench.errors import InputError
 from workbench.formats.audio_headers import Container, cut_short
@@ -65,8 +66,6 @@ def _too_much_is_kept() -> bool:
 
 
 def _decode(path: Path, container: Container) -> Decoded:
-    import av
-
     try:
         with tempfile.TemporaryFile() as scratch:
             sample_rate, channels = _write_samples(path, container, scratch)
@@ -81,8 +80,6 @@ def _decode(path: Path, container: Container) -> Decoded:
 
 def _write_samples(path: Path, container: Container, out: IO[bytes]) -> tuple[int, int]:
     """Write interleaved float32 samples, and return their rate and number of channels."""
-    import av
-
     with av.open(str(path.absolute()), format=container.demuxer) as source:
         if not source.streams.audio:
             raise InputError(f"{path}: has no audio track. Leave it out.")

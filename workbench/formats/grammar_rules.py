@@ -15,16 +15,16 @@ class Reference(NamedTuple):
 
 
 class Sequence(NamedTuple):
-    parts: list["Expansion"]
+    parts: list[Expansion]
 
 
 class Choice(NamedTuple):
-    options: list[tuple[float, "Expansion"]]
+    options: list[tuple[float, Expansion]]
     """Each with its weight."""
 
 
 class Repeat(NamedTuple):
-    part: "Expansion"
+    part: Expansion
     optional: bool
     many: bool
 

@@ -28,7 +28,7 @@ class Spelling:
     """With no known language: small letters, which merge fewer words, and no numerals."""
 
     @classmethod
-    def of(cls, words: Iterable[str]) -> "Spelling":
+    def of(cls, words: Iterable[str]) -> Spelling:
         """A lexicon's. If it is all in capitals, so are the words that it lacks."""
         known = frozenset(words)
         return cls(known, capitals=all(word == word.upper() for word in known))
@@ -47,7 +47,7 @@ class Spelling:
             found = [w for w in found if w[1:] == word[1:]]
         return found[0] if len(found) == 1 else None
 
-    def including(self, words: Iterable[str]) -> "Spelling":
+    def including(self, words: Iterable[str]) -> Spelling:
         """With those of these words that have no match yet, one case of each."""
         new = in_one_case(word for word in words if not self.find(word))
         return replace(self, words=self.words.union(new.values()))

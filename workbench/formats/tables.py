@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
 
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
 _FORMULA_START = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[\s\"]*[=+\-@])")
@@ -23,7 +22,7 @@ _LATEX = {sign: rf"\{sign}" for sign in "&%$#_{}"} | {
 }
 
 
-def write_table(path: Path, table: "pd.DataFrame") -> None:
+def write_table(path: Path, table: pd.DataFrame) -> None:
     """Write the columns, without the index. Text that would be a formula gets a leading ``'``."""
     safe = table.set_axis(range(table.shape[1]), axis="columns")
     for column in safe.select_dtypes(exclude=["number", "bool"]):

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby
 
+lazy from num2words import num2words
+
 from workbench.formats.spelling import Spelling, composed, in_one_case
 from workbench.records.corpus import Words
 
@@ -109,8 +111,6 @@ def _blank_punctuation(token: str) -> str:
 
 
 def _spell(numeral: re.Match[str]) -> str:
-    from num2words import num2words
-
     words = ["minus"] if numeral["minus"] else []
     whole = (numeral["whole"] or "").replace(",", "")
     if whole.startswith("0") or len(whole) > _LONGEST_CARDINAL:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+lazy import torch
+lazy from torch.nn.functional import gelu
 
 from workbench.progress import report
 from workbench.records.frames import Activity
@@ -66,8 +68,6 @@ class EncoderNetwork:
         return states[lead:]
 
     def _encode(self, samples: np.ndarray, layers: Sequence[int]) -> np.ndarray:
-        import torch
-
         level = np.sqrt(np.square(samples).sum() / max(1, len(samples)))
         samples = np.pad(samples * (_LEVEL / max(level, 1e-5)), (0, _PADDING)).astype(np.float32)
         with torch.inference_mode(), _one_thread():
@@ -79,8 +79,6 @@ class EncoderNetwork:
 
     def _whisper(self, samples: np.ndarray) -> Iterator[Any]:
         """At the clip's own length. The model's ``forward`` would need it padded to 30 s."""
-        from torch.nn.functional import gelu
-
         model, shifted = self.model, np.pad(samples, (_STEP - _CENTRE, 0))
         spectra = self._input(shifted, padding="longest").input_features
         states = gelu(model.conv2(gelu(model.conv1(spectra)))).transpose(1, 2)
@@ -102,8 +100,6 @@ class EncoderNetwork:
 @contextmanager
 def _one_thread() -> Iterator[None]:
     """Utterances are spread over the cores instead, so that no result depends on their number."""
-    import torch
-
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
@@ -136,7 +132,7 @@ class Reduction:
     matrix: np.ndarray
 
     @classmethod
-    def fit(cls, rows: np.ndarray, components: int) -> "Reduction":
+    def fit(cls, rows: np.ndarray, components: int) -> Reduction:
         """From training rows of shape (rows, inputs)."""
         mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
         centred = rows - mean

@@ -22,7 +22,7 @@ class Background:
     """The lowest C0 that the models know."""
 
     @classmethod
-    def fit(cls, cepstra: Frames) -> "Background | None":
+    def fit(cls, cepstra: Frames) -> Background | None:
         """From normalised MFCCs. None if no frame is known to be quiet."""
         quiet = cepstra.values[cepstra.activity == Activity.QUIET]
         if not len(quiet):
@@ -68,9 +68,7 @@ class SpeakerNormaliser:
     background: Background | None = None
 
     @classmethod
-    def fit(
-        cls, frames: Frames, *, variance: bool, background: bool = False
-    ) -> "SpeakerNormaliser":
+    def fit(cls, frames: Frames, *, variance: bool, background: bool = False) -> SpeakerNormaliser:
         """Measure the training set's speech.
 
         Parameters

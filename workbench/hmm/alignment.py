@@ -33,11 +33,11 @@ class Aligned:
     """The utterances that have none because they do not fit their transcripts."""
 
     @classmethod
-    def of(cls, frames: Frames, utterances: list[Hypothesis | None]) -> "Aligned":
+    def of(cls, frames: Frames, utterances: list[Hypothesis | None]) -> Aligned:
         """From phone times alone."""
         return cls(utterances, Labels.of(frames, utterances))
 
-    def followed_by(self, others: "Aligned", frames: int) -> "Aligned":
+    def followed_by(self, others: Aligned, frames: int) -> Aligned:
         """Of two sets end to end. ``frames`` is how many this one has."""
         first, second = self.labels, others.labels
         labels = Labels(
@@ -48,7 +48,7 @@ class Aligned:
         misfits = (*self.misfits, *(len(self.utterances) + place for place in others.misfits))
         return Aligned([*self.utterances, *others.utterances], labels, misfits)
 
-    def without(self, frames: Frames, misfits: Sequence[int]) -> "Aligned":
+    def without(self, frames: Frames, misfits: Sequence[int]) -> Aligned:
         """The same with these utterances left out, as not fitting."""
         dropped = np.isin(np.arange(len(frames)), misfits)
         utterances = [

@@ -149,7 +149,7 @@ class Tandem:
     components: np.ndarray
 
     @classmethod
-    def fit(cls, network: Network, frames: Frames) -> "Tandem":
+    def fit(cls, network: Network, frames: Frames) -> Tandem:
         """``frames`` are the network's inputs: cepstra with their deltas."""
         chosen = range(0, len(frames), 1 + len(frames) // 200)
         sample = np.concatenate([network.log_posteriors(frames[i]) for i in chosen])

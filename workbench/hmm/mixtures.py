@@ -42,7 +42,7 @@ class Mixtures:
     variance_floor: np.ndarray
 
     @classmethod
-    def flat(cls, values: np.ndarray, states: int) -> "Mixtures":
+    def flat(cls, values: np.ndarray, states: int) -> Mixtures:
         """One Gaussian a state, each with the mean and variance of all the frames."""
         sample = values[:: 1 + len(values) // 50_000].astype(np.float64)
         mean, variance = sample.mean(axis=0), sample.var(axis=0) + 1e-6
@@ -142,7 +142,7 @@ class Mixtures:
             best[chosen] = self.offsets[state] + scores.argmax(axis=1)
         return best
 
-    def reestimate(self, sums: np.ndarray) -> "Mixtures":
+    def reestimate(self, sums: np.ndarray) -> Mixtures:
         """The M step: new means, variances and weights.
 
         Variances are smoothed toward their state's. A Gaussian that saw under three frames keeps
@@ -167,7 +167,7 @@ class Mixtures:
             weights=self.normalised(counts[:, 0] + 0.01),
         )
 
-    def adapted(self, sums: np.ndarray) -> "Mixtures":
+    def adapted(self, sums: np.ndarray) -> Mixtures:
         """The maximum a posteriori update from ``accumulate``'s sums, with these as the prior."""
         counts, (firsts, seconds) = sums[:, :1], np.split(sums[:, 1:], 2, axis=1)
         means = (firsts + _COPIED_MEAN * self.means) / (counts + _COPIED_MEAN)
@@ -177,17 +177,17 @@ class Mixtures:
         variances = np.maximum(variances, self.variance_floor)
         return replace(self, means=means, variances=variances, weights=weights)
 
-    def merged(self) -> "Mixtures":
+    def merged(self) -> Mixtures:
         """One Gaussian for each state, with its mixture's mean and variance."""
         terms = np.column_stack([np.ones(len(self)), self.means, self.variances + self.means**2])
         sums = np.add.reduceat(self.weights[:, None] * terms, self.offsets[:-1])
         return Mixtures(*moments(sums), sums[:, 0], np.arange(len(sums) + 1), self.variance_floor)
 
-    def copies(self, states: np.ndarray) -> "Mixtures":
+    def copies(self, states: np.ndarray) -> Mixtures:
         """A new state for each one listed, with the same mixture."""
         return self._of(*ranges(self.offsets[states], self.sizes[states]))
 
-    def thinned(self, total: int, sums: np.ndarray) -> "Mixtures":
+    def thinned(self, total: int, sums: np.ndarray) -> Mixtures:
         """The ``total`` Gaussians that these sums would use most, and at least one a state."""
         occupancies = np.add.reduceat(sums[:, 0], self.offsets[:-1])
         worth = self.adapted(sums).weights * np.sqrt(1 + occupancies[self.owners])
@@ -195,7 +195,7 @@ class Mixtures:
         kept = np.sort(np.argsort(-worth, kind="stable")[: max(total, len(self.sizes))])
         return self._of(kept, self.owners[kept])
 
-    def _of(self, rows: np.ndarray, owners: np.ndarray) -> "Mixtures":
+    def _of(self, rows: np.ndarray, owners: np.ndarray) -> Mixtures:
         weights = self.weights[rows] / np.bincount(owners, self.weights[rows])[owners]
         offsets = offsets_of(np.bincount(owners))
         return Mixtures(
@@ -206,7 +206,7 @@ class Mixtures:
         """Weights in proportion to these (Gaussians,) amounts, summing to one in each state."""
         return amounts / np.add.reduceat(amounts, self.offsets[:-1])[self.owners]
 
-    def split(self, total: int, occupancies: np.ndarray, random: np.random.Generator) -> "Mixtures":
+    def split(self, total: int, occupancies: np.ndarray, random: np.random.Generator) -> Mixtures:
         """Grow the mixtures by splitting their heaviest Gaussians in two.
 
         Parameters

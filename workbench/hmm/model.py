@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -20,9 +20,6 @@ class FrameScorer(Protocol):
         """(frames, states) for one utterance: all states, or the ones listed."""
 
 
-Scorer = TypeVar("Scorer", bound=FrameScorer, covariant=True)
-
-
 @dataclass(frozen=True, eq=False)
 class Tying:
     """The states of every phone in every context, seen in training or not."""
@@ -31,7 +28,7 @@ class Tying:
     """(left, phone, right, 3) uint16. The context axes have length 1 for monophones."""
 
     @classmethod
-    def monophones(cls, phones: int) -> "Tying":
+    def monophones(cls, phones: int) -> Tying:
         return cls(np.arange(STATES * phones, dtype=np.uint16).reshape(1, phones, 1, STATES))
 
     def __len__(self) -> int:
@@ -59,7 +56,7 @@ class Tying:
 
 
 @dataclass(frozen=True, eq=False)
-class AcousticModel(Generic[Scorer]):
+class AcousticModel[Scorer: FrameScorer]:
     tying: Tying
     transitions: np.ndarray
     """(states, 2): the log probabilities of staying and of leaving."""
@@ -83,7 +80,7 @@ class Labels:
         frames: Frames,
         alignments: Sequence[Hypothesis | None],
         bounds: Sequence[np.ndarray | None] | None = None,
-    ) -> "Labels":
+    ) -> Labels:
         """From each utterance's phones. Without ``bounds``, states share a phone equally."""
         contexts, edges = [np.empty((0, 3), np.int32)], [np.empty((0, STATES + 1), np.int64)]
         for i, alignment in enumerate(alignments):
@@ -105,7 +102,7 @@ class Labels:
             rows, visits = rows[kept], visits[kept]
         return rows, tying.states(*self.contexts.T).ravel()[visits]
 
-    def without_silence(self) -> "Labels":
+    def without_silence(self) -> Labels:
         spoken = self.contexts[:, 1] != SILENCE
         return Labels(self.contexts[spoken], self.bounds[spoken], self.skipped)
 

@@ -49,7 +49,7 @@ class Size(NamedTuple):
     gaussians: int
 
     @classmethod
-    def suiting(cls, frames: int, *, tied: bool) -> "Size":
+    def suiting(cls, frames: int, *, tied: bool) -> Size:
         """For this many training frames.
 
         Sizes grow more slowly than the data: ten times as much took 1.7 times the work to decode

@@ -75,7 +75,7 @@ def train_svms(
     return KernelExpansion.of([dual.machine() for dual in duals], rows, gamma, degree)
 
 
-def _solve_in_rounds(duals: list["_Dual"], rows: np.ndarray, gamma: float, degree: int) -> None:
+def _solve_in_rounds(duals: list[_Dual], rows: np.ndarray, gamma: float, degree: int) -> None:
     unsolved = [column for column, dual in enumerate(duals) if not dual.is_solved()]
     while unsolved:
         report(0)

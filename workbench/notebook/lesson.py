@@ -6,9 +6,12 @@ import threading
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from IPython.display import HTML, display
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
+lazy from pandas import DataFrame
 
 from workbench.errors import InputError
 from workbench.experiment.experiment import Experiment
@@ -16,11 +19,7 @@ from workbench.experiment.parameters import Parameters
 from workbench.experiment.settings_file import read_settings, write_settings
 from workbench.notebook import markup
 from workbench.notebook.choices import Shared
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-    from pandas import DataFrame
+lazy from workbench.plots import export
 
 SETTINGS_HEADING = "# Settings"
 PIXELS = 900
@@ -153,7 +152,7 @@ class Lesson:
         return self._tried.read()
 
     def show(
-        self, drawn: "Axes | Figure", name: str, caption: str, table: "DataFrame | None" = None
+        self, drawn: Axes | Figure, name: str, caption: str, table: DataFrame | None = None
     ) -> None:
         """Show a figure, and save it in the folder that ``WORKBENCH_FIGURES`` may name.
 
@@ -167,8 +166,6 @@ class Lesson:
         table : pandas.DataFrame, optional
             The numbers that it shows, which are saved as ``NUMBER-NAME.csv``.
         """
-        from workbench.plots import export
-
         figure: Any = drawn.figure
         display(Picture(export.png(figure), caption))
         if folder := os.environ.get("WORKBENCH_FIGURES"):

@@ -12,6 +12,7 @@ from workbench.errors import InputError
 from workbench.experiment.parameters import Parameters, require_known
 from workbench.notebook import markup
 from workbench.notebook.lesson import SETTINGS_HEADING, Lesson
+lazy from workbench.notebook.session import attach
 
 _INJECTED_HEADING = "# Parameters"
 _TAG_IT = "Give the settings cell, and no other, the tag 'parameters'."
@@ -45,8 +46,6 @@ def begin(number: str, namespace: dict[str, Any]) -> Lesson:
         raise
     pd.set_option("display.html.use_mathjax", False)  # a word between dollar signs is a word
     if lesson.live:
-        from workbench.notebook.session import attach
-
         attach(lesson, namespace)
     else:
         lesson.say(f"Settings: {markup.settings_text(lesson.settings)}. The rest are defaults.")

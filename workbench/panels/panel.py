@@ -2,6 +2,7 @@
 
 from workbench.notebook.lesson import Lesson
 from workbench.panels.description import Control, Description, Part, Pick, Record, Slide, Tick, View
+lazy from workbench.panels.live import LivePanel
 
 __all__ = ["Control", "Panel", "Part", "Pick", "Record", "Slide", "Tick", "View"]
 
@@ -27,8 +28,6 @@ class Panel(Description):
     def show(self, lesson: Lesson) -> None:
         """The first view is drawn outside any widget, so an error in it stops the notebook."""
         if lesson.live:
-            from workbench.panels.live import LivePanel
-
             LivePanel(self, lesson).show()
             return
         view, _ = self.view(lesson.experiment, {n: c.value for n, c in self.controls.items()})

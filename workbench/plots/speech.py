@@ -54,7 +54,7 @@ def _image(ax: Axes, cells: np.ndarray, extent: Any, **colours: Any) -> None:
 def intervals(labels: np.ndarray, names: Sequence[str]) -> list[Interval]:
     """From each frame's place in a string of names, which never falls."""
     edges = FRAME_SECONDS * labels.searchsorted(np.arange(len(names) + 1))
-    return list(map(Interval, names, edges[:-1].round(2), edges[1:].round(2)))
+    return list(map(Interval, names, edges[:-1].round(2), edges[1:].round(2), strict=False))
 
 
 def interval_table(tiers: Mapping[str, Sequence[Interval]]) -> pd.DataFrame:

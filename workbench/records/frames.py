@@ -42,7 +42,7 @@ class Frames:
         utterances: Sequence[np.ndarray],
         speakers: np.ndarray,
         activity: Sequence[np.ndarray] | None = None,
-    ) -> "Frames":
+    ) -> Frames:
         """Without each utterance's ``activity``, every frame counts as speech."""
         offsets = np.cumsum([0, *map(len, utterances)])
         kinds = np.concatenate(activity or [np.full(offsets[-1], Activity.SPEECH, np.int8)])
@@ -57,7 +57,7 @@ class Frames:
     def __iter__(self) -> Iterator[np.ndarray]:
         return (self[utterance] for utterance in range(len(self)))
 
-    def __add__(self, others: "Frames") -> "Frames":
+    def __add__(self, others: Frames) -> Frames:
         speakers = np.concatenate([self.speakers, others.speakers + self.speakers.max() + 1])
         return Frames.join([*self, *others], speakers, [self.activity, others.activity])
 
@@ -65,14 +65,14 @@ class Frames:
     def dimensions(self) -> int:
         return self.values.shape[1]
 
-    def with_values(self, values: np.ndarray) -> "Frames":
+    def with_values(self, values: np.ndarray) -> Frames:
         return replace(self, values=values)
 
-    def leading(self, dimensions: int) -> "Frames":
+    def leading(self, dimensions: int) -> Frames:
         """The first so many numbers of each frame."""
         return self.with_values(np.ascontiguousarray(self.values[:, :dimensions]))
 
-    def take(self, utterances: Sequence[int]) -> "Frames":
+    def take(self, utterances: Sequence[int]) -> Frames:
         activity = [self.activity_of(i) for i in utterances]
         return Frames.join([self[i] for i in utterances], self.speakers[list(utterances)], activity)
 

@@ -49,17 +49,17 @@ class Lattice:
     def ends(self) -> np.ndarray:
         return self.times[self.target]
 
-    def take(self, arcs: np.ndarray) -> "Lattice":
+    def take(self, arcs: np.ndarray) -> Lattice:
         """These arcs alone, on the same nodes."""
         return replace(self, **{name: getattr(self, name)[arcs] for name in ARC_FIELDS})
 
-    def merging(self, same: Mapping[str, str]) -> "Lattice":
+    def merging(self, same: Mapping[str, str]) -> Lattice:
         """With one word standing for each group that ``same`` maps together."""
         firsts: dict[str, int] = {}
         numbers = [firsts.setdefault(same.get(w, w), n) for n, w in enumerate(self.words)]
         return replace(self, word=np.array([*numbers, NULL], np.int32)[self.word])
 
-    def with_own_words(self) -> "Lattice":
+    def with_own_words(self) -> Lattice:
         """The same lattice, naming only the words that it holds. It is far smaller to store."""
         used, word = np.unique(np.append(self.word, NULL), return_inverse=True)
         words = tuple(self.words[number] for number in used[1:].tolist())

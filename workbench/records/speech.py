@@ -49,14 +49,14 @@ class Speech:
         stream = self.streams[name]
         return stream if isinstance(stream, Frames) else stream()
 
-    def with_stream(self, name: str, stream: Stream) -> "Speech":
+    def with_stream(self, name: str, stream: Stream) -> Speech:
         return replace(self, streams={**self.streams, name: stream})
 
-    def only(self, *names: str) -> "Speech":
+    def only(self, *names: str) -> Speech:
         """With these streams alone, so that a stage which reads no other depends on no other."""
         return replace(self, streams={name: self.streams[name] for name in names})
 
-    def take(self, places: Sequence[int]) -> "Speech":
+    def take(self, places: Sequence[int]) -> Speech:
         """Some of the utterances."""
         streams = {name: partial(_taken, self, name, tuple(places)) for name in self.streams}
         return replace(self, utterances=tuple(self.utterances[i] for i in places), streams=streams)
@@ -78,7 +78,7 @@ class TrainingSet:
     front_end: str = "mfcc"
     """The stream that a first pass is trained on."""
 
-    def heard_as(self, stream: Stream) -> "TrainingSet":
+    def heard_as(self, stream: Stream) -> TrainingSet:
         return replace(self, speech=self.speech.with_stream(FIRST_PASS, stream))
 
 

@@ -20,6 +20,7 @@ from workbench.experiment.keys import digest
 from workbench.progress import report, step
 from workbench.runs.notebooks import NotebookError, is_unedited
 from workbench.sources import whole_package
+lazy from workbench.runs.kernel import Kernel
 
 _AT_ONCE = 2
 _STEP = "running the notebooks"
@@ -63,8 +64,6 @@ def _inputs(experiment: Experiment, settings: Mapping[str, Any]) -> str:
 
 @step(_STEP)
 def _execute(notebooks: Sequence[Path], run: Path, settings: Mapping[str, Any]) -> None:
-    from workbench.runs.kernel import Kernel  # papermill is slow to load
-
     waiting, failures, finished = iter(notebooks), list[NotebookError](), count(1)
     context = copy_context()
 

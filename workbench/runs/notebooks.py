@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+lazy import nbformat
+
 from workbench.errors import InputError
 from workbench.experiment.settings_file import SETTING_NAMES
 from workbench.resources import packaged
@@ -40,8 +42,6 @@ def find_notebooks(names: Sequence[str] = ()) -> list[Path]:
 
 def _check(path: Path) -> None:
     """Refuse a notebook that cannot be read, or that would overwrite the run's settings."""
-    import nbformat
-
     try:
         cells = nbformat.read(path, as_version=4).cells
     except (ValueError, AttributeError, nbformat.ValidationError) as error:

@@ -5,7 +5,7 @@ import platform
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from workbench.formats.version import FORMAT_VERSION, require_version
 from workbench.runs.terminal import aligned
 from workbench.scoring.permutation import FEWEST_UNITS
 from workbench.scoring.wer import Score, interval_text, p_text, paired_test, too_few
-
-if TYPE_CHECKING:
-    from workbench.experiment.experiment import Experiment
+lazy from workbench.experiment.experiment import Experiment
 
 SPLITS = ("dev", "test")
 ROLES = ("hmm", "classifier alone", "hybrid", "oracle")
@@ -33,7 +31,7 @@ Summaries = dict[str, dict[str, Any]]
 """One split's figures as plain data, by system."""
 
 
-def score_systems(experiment: "Experiment", splits: Sequence[str]) -> Scores:
+def score_systems(experiment: Experiment, splits: Sequence[str]) -> Scores:
     return {
         split: {system: experiment.score(system, split) for system in experiment.systems}
         for split in splits

@@ -18,6 +18,8 @@ from workbench.formats.transcripts import write_trn
 from workbench.runs.folder import OutputFolder, new_folder
 from workbench.runs.notebooks import NotebookError
 from workbench.runs.results import Scores, results_of, score_systems, write_results
+lazy from workbench.runs.execution import execute_all
+lazy from workbench.runs.report import write_report
 
 RUN_FILES = (
     "results.json",
@@ -70,9 +72,6 @@ class Run:
             if experiment.parameters.units == "phones":
                 write_confusions(run / "confusions", experiment)
             if notebooks:
-                from workbench.runs.execution import execute_all
-                from workbench.runs.report import write_report
-
                 try:
                     execute_all(notebooks, run, experiment, settings)
                 except NotebookError as error:

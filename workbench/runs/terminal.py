@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from tqdm import tqdm
+lazy import pandas
 
 from workbench.progress import listening
-
 
 _BRIEF, _REMINDER = 0.5, 30.0  # seconds
 
@@ -63,8 +63,6 @@ def say(line: str) -> None:
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     """A plain-text table, the first column to the left and the others to the right."""
-    import pandas
-
     # pandas sets the index to the left, and parts the columns by one space too few.
     cells = [[f" {cell}" for cell in row[1:]] for row in rows]
     table = pandas.DataFrame(cells, index=[row[0] for row in rows]).to_string(header=False)

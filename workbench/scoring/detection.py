@@ -1,12 +1,11 @@
 """Misses against false alarms, for one class's distances."""
 
 import numpy as np
+lazy from sklearn.metrics import roc_curve
 
 
 def error_tradeoff(distances: np.ndarray, in_class: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """False alarms and misses in percent, as the threshold falls. Empty if a class is absent."""
-    from sklearn.metrics import roc_curve
-
     if in_class.all() or not in_class.any():
         return np.empty(0), np.empty(0)
     # Unlike det_curve, this keeps both ends in every version, and ties need them.

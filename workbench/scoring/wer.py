@@ -89,7 +89,7 @@ class Score:
         units = np.unique(self._unit_names, return_inverse=True)[1]
         return np.bincount(units, values).astype(np.int64)
 
-    def by_speaker(self) -> dict[str, "Score"]:
+    def by_speaker(self) -> dict[str, Score]:
         """Each speaker's own score, in order of name."""
         places: dict[str, list[int]] = {}
         for place, speaker in enumerate(self.speakers):

@@ -33,7 +33,7 @@ class Graph:
     language: np.ndarray
 
     @classmethod
-    def of(cls, words: Words, nodes: int, **arcs: np.ndarray) -> "Graph":
+    def of(cls, words: Words, nodes: int, **arcs: np.ndarray) -> Graph:
         """From arcs in any order. Contexts that are not given are silence."""
         order = np.argsort(2 * arcs["source"] + (arcs["phone"] == NULL), kind="stable")
         language = arcs.pop("language")[order].astype(np.float64)

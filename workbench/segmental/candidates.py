@@ -37,14 +37,14 @@ class Candidates:
     _lists: Lists | None
 
     @classmethod
-    def of_lists(cls, lists: Lists) -> "Candidates":
+    def of_lists(cls, lists: Lists) -> Candidates:
         sizes = [len(hypothesis.segments) for entries in lists for hypothesis in entries]
         best = PlacedPhones.of_lists([entries[:1] for entries in lists])
         owners = np.arange(len(sizes)).repeat(sizes)
         return cls(PlacedPhones.of_lists(lists), best, Scores.of_lists(lists), owners, lists)
 
     @classmethod
-    def of_lattices(cls, lattices: Sequence[Lattice], weights: Weights) -> "Candidates":
+    def of_lattices(cls, lattices: Sequence[Lattice], weights: Weights) -> Candidates:
         paths = [[hypothesis_of(each, best_path(each, weights.of_arcs(each)))] for each in lattices]
         timed = np.flatnonzero(np.concatenate([lattice.phone for lattice in lattices]) != NULL)
         phones, best = PlacedPhones.of_lattices(lattices), PlacedPhones.of_lists(paths)

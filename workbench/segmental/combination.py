@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from workbench.arrays import offsets_of, ranges
 from workbench.records.hypothesis import Hypothesis
@@ -51,7 +52,7 @@ class Combination:
     duration_power: int = 0
     skip_cost: float = 0.0
 
-    def with_weights(self, **weights: float) -> "Combination":
+    def with_weights(self, **weights: float) -> Combination:
         return replace(self, weights=self.weights | weights)
 
 
@@ -74,7 +75,7 @@ class Scores:
     offsets: np.ndarray
 
     @classmethod
-    def of_lists(cls, lists: Sequence[Sequence[Hypothesis]]) -> "Scores":
+    def of_lists(cls, lists: Sequence[Sequence[Hypothesis]]) -> Scores:
         """What the first pass knows."""
         rows = [(h.language, h.acoustic, len(h.words)) for entries in lists for h in entries]
         language, acoustic, words = np.transpose(rows)
@@ -82,7 +83,7 @@ class Scores:
         return cls(language, {"acoustic_scale": acoustic, "word_penalty": words}, offsets)
 
     @classmethod
-    def of_lattices(cls, lattices: Sequence[Lattice]) -> "Scores":
+    def of_lattices(cls, lattices: Sequence[Lattice]) -> Scores:
         """The same, for each arc."""
         word, acoustic, language = (
             np.concatenate([getattr(lattice, field) for lattice in lattices])
@@ -91,7 +92,7 @@ class Scores:
         offsets = offsets_of(np.array([len(lattice) for lattice in lattices]))
         return cls(language, {"acoustic_scale": acoustic, "word_penalty": word != NULL}, offsets)
 
-    def with_columns(self, columns: Mapping[str, Column]) -> "Scores":
+    def with_columns(self, columns: Mapping[str, Column]) -> Scores:
         return replace(self, columns={**self.columns, **columns})
 
     def column(self, name: str, combination: Combination) -> np.ndarray:
@@ -115,7 +116,7 @@ class Scores:
         ties = np.flatnonzero(totals == best)
         return ties[ties.searchsorted(firsts)]
 
-    def take(self, utterances: np.ndarray, most: int | None = None) -> tuple["Scores", np.ndarray]:
+    def take(self, utterances: np.ndarray, most: int | None = None) -> tuple[Scores, np.ndarray]:
         """These utterances' lists, cut to ``most`` entries, and the rows that they were."""
         sizes = np.diff(self.offsets)[utterances].clip(max=most)
         rows = ranges(self.offsets[utterances], sizes)[0]
@@ -235,8 +236,6 @@ def _minimise_expected_errors(
     base: np.ndarray, table: np.ndarray, offsets: np.ndarray, errors: np.ndarray, lowest: np.ndarray
 ) -> tuple[np.ndarray, float]:
     """Of lists that score ``base + moves @ table``, plus the moves' squares."""
-    from scipy.optimize import minimize
-
     firsts, sizes = offsets[:-1], np.diff(offsets)
 
     def loss(moves: np.ndarray) -> tuple[float, np.ndarray]:

@@ -43,7 +43,7 @@ class Durations:
     """The mean log density of the training phones."""
 
     @classmethod
-    def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> "Durations":
+    def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> Durations:
         return cls.of_phones(
             PlacedPhones.of_alignments(aligned.utterances), len(training.lexicon.phones)
         )
@@ -55,7 +55,7 @@ class Durations:
         return candidates.total(self.log_densities(candidates.phones, candidates.best))
 
     @classmethod
-    def of_phones(cls, aligned: PlacedPhones, phones: int) -> "Durations":
+    def of_phones(cls, aligned: PlacedPhones, phones: int) -> Durations:
         spoken, nothing = aligned.phone != SILENCE, np.zeros(1)
         model = cls(aligned.words, phones, nothing, nothing, nothing, 0.0)
         keys = np.unique(np.append(model._keys(aligned)[:, spoken], [0, np.iinfo(np.int64).max]))

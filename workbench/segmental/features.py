@@ -19,7 +19,7 @@ class MinMaxScaler:
     half_range: np.ndarray
 
     @classmethod
-    def fit(cls, frames: Frames) -> "MinMaxScaler":
+    def fit(cls, frames: Frames) -> MinMaxScaler:
         low, high = frames.values.min(axis=0), frames.values.max(axis=0)
         return cls((low + high) / 2, np.where(high > low, (high - low) / 2, np.float32(1)))
 

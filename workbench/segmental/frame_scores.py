@@ -37,7 +37,7 @@ class FrameScores:
     network: Network
 
     @classmethod
-    def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> "FrameScores":
+    def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> FrameScores:
         placed = PlacedPhones.of_alignments(aligned.utterances)
         phones = len(training.lexicon.phones)
         counts = np.zeros((PLACES, phones), int)
@@ -46,7 +46,7 @@ class FrameScores:
         classes = np.unique(places * phones + np.arange(phones), return_inverse=True)[1]
         return cls._trained(classes.reshape(places.shape), training, aligned, settings, None)
 
-    def refit(self, training: TrainingSet, aligned: Aligned, settings: Settings) -> "FrameScores":
+    def refit(self, training: TrainingSet, aligned: Aligned, settings: Settings) -> FrameScores:
         """Train a little further, on a set that holds the first one."""
         brief = settings._replace(mlp_epochs=_REFIT_SHARE * settings.mlp_epochs)
         return self._trained(self.states[..., 0] // STATES, training, aligned, brief, self.network)
@@ -59,7 +59,7 @@ class FrameScores:
         aligned: Aligned,
         settings: Settings,
         start: Network | None,
-    ) -> "FrameScores":
+    ) -> FrameScores:
         """``classes`` is (places, phones)."""
         placed = PlacedPhones.of_alignments(aligned.utterances)
         tying = Tying.monophones(int(classes.max()) + 1)

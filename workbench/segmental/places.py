@@ -49,7 +49,7 @@ class PlacedPhones:
     offsets: np.ndarray
 
     @classmethod
-    def of_lists(cls, lists: Sequence[Sequence[Hypothesis]]) -> "PlacedPhones":
+    def of_lists(cls, lists: Sequence[Sequence[Hypothesis]]) -> PlacedPhones:
         hypotheses = [hypothesis for entries in lists for hypothesis in entries]
         numbers: dict[str, int] = {}
         said = [numbers.setdefault(word, len(numbers)) for h in hypotheses for word in h.words]
@@ -64,11 +64,11 @@ class PlacedPhones:
         return cls(tuple(numbers), phone, place, word, start, end, offsets)
 
     @classmethod
-    def of_alignments(cls, alignments: Sequence[Hypothesis | None]) -> "PlacedPhones":
+    def of_alignments(cls, alignments: Sequence[Hypothesis | None]) -> PlacedPhones:
         return cls.of_lists([[alignment] for alignment in alignments if alignment])
 
     @classmethod
-    def of_lattices(cls, lattices: Sequence[Lattice]) -> "PlacedPhones":
+    def of_lattices(cls, lattices: Sequence[Lattice]) -> PlacedPhones:
         """Of the arcs that are not null links."""
         numbers: dict[str, int] = {}
         tables = []
@@ -91,7 +91,7 @@ class PlacedPhones:
 
     def by_utterance(self) -> Iterator[slice]:
         """Each utterance's part of the arrays."""
-        return map(slice, self.offsets[:-1], self.offsets[1:])
+        return map(slice, self.offsets[:-1], self.offsets[1:], strict=True)
 
 
 @jit

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
+lazy from sklearn.base import clone
 
 from workbench.frontend.normalise import SpeakerNormaliser
 from workbench.kernels.expansion import KernelExpansion
@@ -37,9 +38,7 @@ class OwnClassifiers:
         labels: np.ndarray,
         classes: Sequence[int],
         subsets: Mapping[int, np.ndarray] | None,
-    ) -> "OwnClassifiers":
-        from sklearn.base import clone
-
+    ) -> OwnClassifiers:
         def fit_one(phone: int) -> Any:
             chosen = slice(None) if subsets is None else subsets[phone]
             in_class = labels[chosen] == phone

@@ -44,7 +44,7 @@ class OwnScorer:
     @classmethod
     def fit(
         cls, name: str, given: Any, speech: Speech, alignments: Sequence[Hypothesis | None]
-    ) -> "OwnScorer":
+    ) -> OwnScorer:
         """Fit a copy, or an instance if a class was given."""
         scorer = given() if isinstance(given, type) else copy.deepcopy(given)
         if not hasattr(scorer, "score"):

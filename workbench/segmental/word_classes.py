@@ -40,7 +40,7 @@ class WordClasses:
     """(models, words + 2, classes)."""
 
     @classmethod
-    def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> "WordClasses":
+    def fit(cls, training: TrainingSet, aligned: Aligned, settings: Settings) -> WordClasses:
         return cls.of_sentences(training.words, len(training.vocabulary), settings.seed)
 
     def prior(self, acoustic_scale: float) -> Prior:
@@ -52,7 +52,7 @@ class WordClasses:
         return self.log_probabilities(sentences) - candidates.first_pass.language
 
     @classmethod
-    def of_sentences(cls, sentences: Sequence[Words], vocabulary: int, seed: int) -> "WordClasses":
+    def of_sentences(cls, sentences: Sequence[Words], vocabulary: int, seed: int) -> WordClasses:
         """Baum-Welch from several random starts, for a recogniser that knows this many words."""
         words = tuple(sorted(set().union(*sentences)))
         tokens, offsets = _numbered(sentences, words)
