@@ -3,8 +3,8 @@
     python benchmarks/breadth.py [CORPUS]... [--kaldi FOLDER] [--peers] [--only TEXT]
 
 The corpora are demo and fsdd unless given; large_corpus.py writes a large one. Features that build
-on the first pass find it cached, so their first figure is their own cost. --peers adds classifiers.py
-for each corpus, and --kaldi adds first_pass.py.
+on the first pass find it cached, so their first figure is their own cost. --peers adds
+classifiers.py for each corpus, and --kaldi adds first_pass.py.
 """
 
 import re

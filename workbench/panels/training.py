@@ -15,7 +15,7 @@ from workbench.plots import style
 from workbench.scoring.detection import equal_error_rate
 from workbench.scoring.histograms import bins_for
 
-_GAMMA_FACTORS = (0.1, 0.3, 3, 10)
+_GAMMA_FACTORS = (0.03, 0.1, 0.3, 3)  # at 10 every segment is a vector, which is slow
 _PENALTIES = (10.0, 1.0, 0.1)
 _OWN_SETTINGS = "Your own classifier has its own settings: gamma and penalty do not reach it."
 

@@ -18,17 +18,25 @@ class _Timer:
 
     def __init__(self, description: str, done: float) -> None:
         self.description, self.done = description, done
-        self._began, self._done_before = time.monotonic(), done
+        self._began = time.monotonic()
+        self._counted_from = self._began, done
 
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._began
 
+    def reach(self, done: float) -> None:
+        """A step may go over its items several times, and then the bar starts again."""
+        if done < self.done - 0.5:
+            self.done, self._counted_from = done, (time.monotonic(), done)
+        self.done = max(self.done, done)
+
     def __str__(self) -> str:
-        gained = self.done - self._done_before
-        if self.elapsed < 2 or gained < 0.01:
+        since, done_before = self._counted_from
+        spent, gained = time.monotonic() - since, self.done - done_before
+        if spent < 2 or gained < 0.01:
             return self.description
-        left = tqdm.format_interval(self.elapsed * (1 - self.done) / gained)
+        left = tqdm.format_interval(round(spent * (1 - self.done) / gained))
         return f"{self.description}, about {left} left"
 
 
@@ -41,12 +49,13 @@ def showing_progress() -> Iterator[None]:
 
         def show(description: str, done: float) -> None:
             nonlocal timer, due, logged
+            if description == timer.description:
+                timer.reach(done)
             if bar.disable and timer.elapsed > due and str(timer) not in ("", logged):
                 due, logged = timer.elapsed + _REMINDER, str(timer)
                 say(f"{tqdm.format_interval(time.monotonic() - started)} {logged}")
-            if description != timer.description or done < timer.done - 0.5:
+            if description != timer.description:
                 timer, due = _Timer(description, done), _BRIEF
-            timer.done = max(timer.done, done)
             if not bar.disable:
                 bar.n = timer.done
                 bar.set_description_str(str(timer), refresh=False)
