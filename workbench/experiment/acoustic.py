@@ -22,7 +22,6 @@ from workbench.records.lexicon import Lexicon
 from workbench.records.speech import ENCODER, Speech, Stream, TrainingSet
 
 _ENCODER_COMPONENTS = 48  # more suit an SVM, but not a Gaussian
-_MONOPHONES = ("aligner", "monophone")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,7 @@ class TrainedAcoustics:
 
 class GmmSettings(NamedTuple):
     kind: str
-    """``monophone``, ``triphone``, ``adapted``, or on the way to those ``aligner`` and ``lda``."""
+    """``monophone``, ``triphone``, ``lda`` or ``adapted``."""
     seed: int
     gaussians: int | str = "auto"
     tied_states: int | str = "auto"
@@ -99,18 +98,16 @@ def train_gmm(
     """Train by maximum likelihood, from the kind of model below, or from any given ``labels``."""
     kind, seed = settings.kind, settings.seed
     transcripts, size = transcripts_of(training.lexicon, training.words), _size(training, settings)
-    if kind in _MONOPHONES:
+    if kind == "monophone":
         frames = with_deltas(training, tandem)
         if labels is None:
-            trained = gmm.train_monophones(
-                frames, transcripts, size, seed, to_align=kind == "aligner"
-            )
+            trained = gmm.train_monophones(frames, transcripts, size, seed)
         else:
             trained = gmm.train_from_labels(frames, transcripts, labels, size, seed)
         acoustics = _with_deltas_acoustics(training, trained.model, tandem)
         return TrainedAcoustics(acoustics, trained.aligned, trained.curve)
 
-    simpler = GmmSettings("lda" if kind == "adapted" else "aligner", seed)
+    simpler = GmmSettings("lda" if kind == "adapted" else "monophone", seed)
     below = train_gmm(training, simpler, labels, tandem)
     acoustics, adapted = below.acoustics, None
     job = (transcripts, below.aligned, size, seed)
@@ -195,7 +192,7 @@ def fit_tandem(training: TrainingSet, rounds: list[Round]) -> Tandem:
 
 def _size(training: TrainingSet, settings: GmmSettings) -> gmm.Size:
     heard = int(np.count_nonzero(training.speech.frames(training.front_end).activity))
-    size = gmm.Size.suiting(heard, tied=settings.kind not in _MONOPHONES)
+    size = gmm.Size.suiting(heard, tied=settings.kind != "monophone")
     if isinstance(settings.gaussians, int):
         size = size._replace(gaussians=settings.gaussians)
     if size.states and isinstance(settings.tied_states, int):

@@ -13,8 +13,8 @@ from workbench.parallel import parallel_map
 from workbench.progress import in_turn, step
 from workbench.records.frames import Frames
 
-_BATCH = 256
-_PEAK_RATE = 3e-3
+_BATCH = 128  # for each replica
+_PEAK_RATE = 5e-3
 _WEIGHT_DECAY = 0.1
 _INPUT_NOISE = 0.6  # in standard deviations; small corpora are memorised without it
 _STEP = 2  # frames between those of the window
@@ -85,7 +85,7 @@ def train_network(
     drawn = np.minimum(counts, 4 * len(rows) / np.count_nonzero(counts))
     chances = (drawn / np.maximum(counts, 1))[states]
     updates = max(_FEWEST_UPDATES, round(epochs * drawn.sum() / _BATCH / _REPLICAS))
-    noise = _INPUT_NOISE * random.standard_normal((16 * _BATCH, inputs), np.float32)
+    noise = _INPUT_NOISE * random.standard_normal((32 * _BATCH, inputs), np.float32)
 
     def batches(random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         queue = np.empty(0, int)

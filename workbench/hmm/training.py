@@ -19,7 +19,6 @@ from workbench.records.frames import Frames
 
 # Each round's share of the final number of Gaussians. Small models move boundaries the most.
 _FLAT_START = (0, 0, 0, 0, 0.15, 0.2, 0.3, 0.4, 0.55, 0.7, 0.85, 1, 1, 1)
-_ALIGNING_ROUNDS = 8
 _SCREENED_AT = (0.2, 0.55)  # before the model is large enough to learn wrong transcripts
 _LONG_FRAMES = 2000
 _GROWTH = (0.2, 0.4, 0.7)
@@ -109,12 +108,8 @@ class Trainer:
         """How large the monophones should grow before ``tie``."""
         return size.gaussians * min(1, _SPARE_COPIES * len(self.model.tying) / size.states)
 
-    def grow_parents(self, size: Size) -> None:
-        for share in in_turn(_GROWTH):
-            self.update(share * self.parent_gaussians(size), 2)
-
     @step("training triphones")
-    def tie(self, size: Size, *, realigning: bool = True) -> Trained:
+    def tie(self, size: Size) -> Trained:
         """Finish the monophones, and give each tied state an adapted copy of its parent's mixture.
 
         A rare context is heard from few speakers. Trained alone, its state fits only them.
@@ -127,7 +122,7 @@ class Trainer:
         for number in in_turn(range(3)):
             mixtures = prior.adapted(self._sums(mixtures, *self.labels.frame_states(tying)))
             self.model = AcousticModel(tying, self.labels.transitions(tying), mixtures)
-            if realigning and number == 1:
+            if number == 1:
                 self.realign()
         return self.result()
 
@@ -149,9 +144,7 @@ def flat_start(frames: Frames, transcripts: Transcripts, seed: int) -> Aligned:
 
 
 @step("training monophones")
-def train_monophones(
-    frames: Frames, transcripts: Transcripts, size: Size, seed: int, *, to_align: bool = False
-) -> Trained:
+def train_monophones(frames: Frames, transcripts: Transcripts, size: Size, seed: int) -> Trained:
     """Train monophone GMM-HMMs from a flat start, by Viterbi training with mixture splitting.
 
     Parameters
@@ -164,8 +157,6 @@ def train_monophones(
         Its ``gaussians`` is the most for all states together.
     seed : int
         For the first pronunciations and the splits.
-    to_align : bool
-        Stop early, with a small model whose alignments are good enough to start triphones from.
 
     Returns
     -------
@@ -174,7 +165,7 @@ def train_monophones(
     """
     trainer = Trainer(frames, transcripts, flat_start(frames, transcripts, seed), seed)
     thinning = min(max(1, len(frames.values) // _EARLY_FRAMES), max(1, len(frames) // 200))
-    for share in in_turn(_FLAT_START[:_ALIGNING_ROUNDS] if to_align else _FLAT_START):
+    for share in in_turn(_FLAT_START):
         align = trainer.screen if share in _SCREENED_AT else trainer.realign
         align(every=thinning if share < 0.5 else 1)
         trainer.update(share * size.gaussians, _UPDATES_PER_ROUND if share else 1)
@@ -188,7 +179,8 @@ def train_from_labels(
     """Monophones or cross-word triphones, from an earlier system's alignments."""
     trainer = Trainer(frames, transcripts, aligned, seed)
     if size.states:
-        trainer.grow_parents(size)
+        for share in in_turn(_GROWTH):
+            trainer.update(share * trainer.parent_gaussians(size))
         return trainer.tie(size)
     for share in in_turn((*_GROWTH, 1)):
         trainer.update(share * size.gaussians)
@@ -205,10 +197,9 @@ def train_further(
     seed: int,
 ) -> Trained:
     """A model of the same kind as this one, from its alignments of a larger set."""
-    trainer = Trainer(frames, transcripts, aligned, seed)
     if size.states:  # the new speech may have new contexts, so the trees are grown again
-        trainer.grow_parents(size)
-        return trainer.tie(size, realigning=False)
+        return train_from_labels(frames, transcripts, aligned, size, seed)
+    trainer = Trainer(frames, transcripts, aligned, seed)
     trainer.model = model
     for _ in in_turn(range(2)):
         trainer.update(size.gaussians)
@@ -245,8 +236,7 @@ def train_adapted(
     # Transforms are fitted while the model is small, before it can learn each speaker's ways.
     for share in in_turn((0.1, *_GROWTH)):
         trainer.update(share * trainer.parent_gaussians(size), 2)
+        if share > 0.5:
+            trainer.realign()
         trainer.frames = adapt(trainer.model, frames, trainer.labels, trainer.frames)
-    # Those mixtures grew while the frames were still moving, and new ones fit better.
-    adapted = Trainer(trainer.frames, transcripts, aligned, seed)
-    adapted.grow_parents(size)
-    return adapted.tie(size), trainer.frames
+    return trainer.tie(size), trainer.frames

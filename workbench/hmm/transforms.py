@@ -11,7 +11,7 @@ from workbench.jit import jit
 from workbench.parallel import parallel_map
 from workbench.records.frames import Activity, Frames
 
-_MOST_FRAMES = 60_000  # plenty for one global transform
+_MOST_FRAMES = 100_000  # plenty for one global transform
 _SWEEPS = 30
 # A speaker's statistics are joined by frames that ask for no change. A second or two of speech
 # needs more of them, because a transform could then fit its wrong words.
