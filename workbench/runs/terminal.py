@@ -45,7 +45,8 @@ def showing_progress() -> Iterator[None]:
     """One changing line on a terminal. In a log, a line for each step that is not brief."""
     started, timer, due, logged = time.monotonic(), _Timer("", 0), _BRIEF, ""
     layout = "{elapsed} {percentage:3.0f}%|{bar:20}| {desc}"
-    with tqdm(total=1, bar_format=layout, leave=False, miniters=0, disable=None) as bar:
+    # Without a negative miniters, tqdm would not redraw a bar that starts again.
+    with tqdm(total=1, bar_format=layout, leave=False, miniters=-1, disable=None) as bar:
 
         def show(description: str, done: float) -> None:
             nonlocal timer, due, logged
@@ -57,9 +58,8 @@ def showing_progress() -> Iterator[None]:
             if description != timer.description:
                 timer, due = _Timer(description, done), _BRIEF
             if not bar.disable:
-                bar.n = timer.done
                 bar.set_description_str(str(timer), refresh=False)
-                bar.update(0)
+                bar.update(timer.done - bar.n)
 
         with listening(show):
             yield
