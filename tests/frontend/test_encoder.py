@@ -60,6 +60,10 @@ def test_a_tightly_cut_clip_is_heard_as_if_silence_came_first(network):
     assert np.array_equal(network.hidden_states(samples, activity, [2]), expected)
 
 
+def test_a_click_at_the_start_gets_no_lead_in():
+    assert not encoder._starts_at_once(np.repeat([Activity.SPEECH, Activity.QUIET], [6, 40]))
+
+
 def test_pauses_and_loudness_change_nothing(network):
     samples, activity = noise(100)
     paused = np.insert(activity, 40, [Activity.PAUSE] * 333)

@@ -21,7 +21,7 @@ _FRAME, _STEP = 160, 320  # samples from one of our frames to the next, and one 
 _CENTRE = 200  # of our first frame, and of wav2vec 2.0's
 # In steps. Attention's cost grows with the square of a window, and Whisper's ends at 30 s.
 _WINDOW, _OVERLAP = 1000, 100
-_LEAD = 10  # steps of zeros, before a clip whose speech begins within as many frames
+_LEAD = 10  # steps of zeros
 _PADDING = RATE // 4
 _LEVEL = 0.05  # root mean square
 
@@ -55,7 +55,7 @@ class EncoderNetwork:
         kept = (activity != Activity.PAUSE).repeat(_FRAME)[: len(samples)]
         samples = samples[np.append(kept, np.ones(len(samples) - len(kept), bool))]
         # An encoder's first states are unlike the rest, so a tightly cut clip gets a lead-in.
-        lead = _LEAD * bool((activity[:_LEAD] == Activity.SPEECH).any())
+        lead = _LEAD * _starts_at_once(activity)
         samples = np.pad(samples, (lead * _STEP, 0))
         steps = lead + int(np.count_nonzero(activity != Activity.PAUSE)) // 2 + 1
         states = np.empty((steps, len(layers) * self.model.config.hidden_size), np.float16)
@@ -95,6 +95,12 @@ class EncoderNetwork:
     def _input(self, samples: np.ndarray, **options: str) -> Any:
         batch = self.extractor(samples, sampling_rate=RATE, return_tensors="pt", **options)
         return batch.to(self.model.device)
+
+
+def _starts_at_once(activity: np.ndarray) -> bool:
+    """Whether speech begins within 0.1 s and goes on, as the click of a button does not."""
+    speech = activity[:25] == Activity.SPEECH
+    return bool(speech[:10].any() and speech.sum() >= 15)
 
 
 @contextmanager
