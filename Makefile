@@ -1,6 +1,7 @@
 # Each target makes .venv and installs into it when that is needed.
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL ?= $(BIN)/python -m pip install --disable-pip-version-check --prefer-binary
 CHECK_VERSION := import sys; sys.version_info >= (3, 15) or sys.exit( \
 	'Python 3.15 or newer is needed, and this is %d.%d. Name one, as in: make PYTHON=python3.15' \
 	% sys.version_info[:2])
@@ -39,14 +40,14 @@ encoder-if-needed: .venv/installed
 	@echo > $@
 
 .venv/installed: pyproject.toml | .venv/usable
-	$(BIN)/python -m pip install --disable-pip-version-check --prefer-binary --editable .
+	$(INSTALL) --editable .
 	echo > $@
 
 .venv/installed-with-encoders: pyproject.toml | .venv/usable
-	$(BIN)/python -m pip install --disable-pip-version-check --prefer-binary --editable ".[pretrained]"
+	$(INSTALL) --editable ".[pretrained]"
 	echo > $@
 
 .venv/installed-for-tests: pyproject.toml | .venv/usable
-	$(BIN)/python -m pip install --disable-pip-version-check --prefer-binary --editable ".[test]"
+	$(INSTALL) --editable ".[test]"
 	echo > .venv/installed
 	echo > $@
