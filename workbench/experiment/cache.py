@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from workbench.errors import InputError
 from workbench.experiment import store
-from workbench.progress import report, step
+from workbench.progress import step
 
 MISSING = object()
 _DEFAULT_GIGABYTES = 10.0
@@ -69,11 +69,11 @@ class Cache:
             with suppress(OSError, NotImplementedError):
                 (self.folder / stage).mkdir(parents=True, exist_ok=True)
                 lock = FileLock(self.folder / stage / f"{key}.lock")
-                with step("waiting for another run"):
-                    while not lock.is_locked:
-                        report(0)
-                        with suppress(Timeout):
-                            held.enter_context(lock.acquire(timeout=0.5, poll_interval=0.02))
+                with suppress(Timeout):
+                    held.enter_context(lock.acquire(timeout=0))
+                while not lock.is_locked:
+                    with step("waiting for another run"), suppress(Timeout):
+                        held.enter_context(lock.acquire(timeout=0.5, poll_interval=0.02))
                 held.callback(_remove, Path(lock.lock_file))
             yield
 
