@@ -13,8 +13,9 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session", autouse=True)
 def stage_cache(tmp_path_factory):
-    """One cache for all tests, away from the user's."""
-    folder = tmp_path_factory.mktemp("cache")
+    """One cache for all tests and all their workers, away from the user's."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "cache"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WORKBENCH_CACHE", str(folder))
         yield folder

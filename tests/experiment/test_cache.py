@@ -1,10 +1,12 @@
 """No edit, to a result, the package or a plug-in, makes the cache serve a wrong result."""
 
 import copy
+import gc
 import os
 import shutil
 import subprocess
 import sys
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from sklearn.linear_model import RidgeClassifier
 
 import workbench
 from workbench import Experiment, InputError
+from workbench.experiment import store
 from workbench.experiment.keys import key_of, sealed
 from workbench.experiment.stages import release_memory
 
@@ -165,3 +168,15 @@ def test_a_classifier_object_is_fitted_once_for_each_fold(small):
     assert np.array_equal(experiment.score("hybrid").counts, first.counts)
     experiment.replace(word_penalty=-1).score("hybrid")
     assert Counted.fits == fits
+
+
+def test_storing_and_loading_keep_no_array_alive(tmp_path):
+    gc.disable()  # a process with many objects seldom collects its cycles
+    try:
+        store.save(tmp_path / "a.npz", {"values": (saved := np.ones(10))})
+        loaded = store.load(tmp_path / "a.npz")["values"]
+        watched = [weakref.ref(array) for array in (saved, loaded.base)]
+        del saved, loaded
+        assert [array() for array in watched] == [None, None]
+    finally:
+        gc.enable()

@@ -16,6 +16,7 @@ from workbench.hmm.embedded import Round, Tandem, train_embedded
 from workbench.hmm.first_pass import Acoustics
 from workbench.hmm.fit import without_misfits
 from workbench.hmm.model import AcousticModel, Tying
+from workbench.hmm.transforms import transformed
 from workbench.records.corpus import Words
 from workbench.records.frames import Frames
 from workbench.records.lexicon import Lexicon
@@ -26,19 +27,19 @@ _ENCODER_COMPONENTS = 48  # more suit an SVM, but not a Gaussian
 
 @dataclass(frozen=True, eq=False)
 class TrainedAcoustics:
-    """An acoustic model, with what its training left: alignments, a curve and adapted frames."""
+    """An acoustic model, with what its training left: alignments, a curve and transforms."""
 
     acoustics: Acoustics
     aligned: Aligned
     curve: list[gmm.Step]
-    adapted_frames: Frames | None = None
+    transforms: np.ndarray | None = None
+    """Each training speaker's fMLLR transform, if the model adapts."""
 
     def stream(self, speech: Speech) -> Stream:
         """The training features after projection and any fMLLR."""
         front = self.acoustics
         parts = front.normaliser, front.front_end, front.tandem, front.projection
-        unadapted = partial(model_input, speech, *parts)
-        return self.adapted_frames or unadapted
+        return partial(model_input, speech.only(front.front_end), *parts, self.transforms)
 
 
 class GmmSettings(NamedTuple):
@@ -71,12 +72,13 @@ def model_input(
     front_end: str = "mfcc",
     tandem: Tandem | None = None,
     projection: np.ndarray | None = None,
+    transforms: np.ndarray | None = None,
 ) -> Frames:
-    """Normalised features under a projection, which by default appends their deltas."""
+    """Normalised features under a projection, which by default appends deltas, and any fMLLR."""
     statics = _statics(speech.frames(front_end), normaliser, tandem)
-    return project(
-        statics, delta_projection(statics.dimensions) if projection is None else projection
-    )
+    if projection is None:
+        projection = delta_projection(statics.dimensions)
+    return transformed(project(statics, projection), transforms)
 
 
 def with_deltas(training: TrainingSet, tandem: Tandem | None = None) -> Frames:
@@ -109,7 +111,7 @@ def train_gmm(
 
     simpler = GmmSettings("lda" if kind == "adapted" else "monophone", seed)
     below = train_gmm(training, simpler, labels, tandem)
-    acoustics, adapted = below.acoustics, None
+    acoustics, transforms = below.acoustics, None
     job = (transcripts, below.aligned, size, seed)
     if kind == "triphone":
         trained = gmm.train_from_labels(with_deltas(training, tandem), *job)
@@ -119,10 +121,10 @@ def train_gmm(
         acoustics = replace(acoustics, projection=projection)
     else:
         projected = acoustics.frames(acoustics.features(training.speech))
-        trained, adapted = gmm.train_adapted(projected, *job)
+        trained, transforms = gmm.train_adapted(projected, *job)
         acoustics = replace(acoustics, unadapted=acoustics.model)
     acoustics = replace(acoustics, model=trained.model)
-    return TrainedAcoustics(acoustics, trained.aligned, trained.curve, adapted)
+    return TrainedAcoustics(acoustics, trained.aligned, trained.curve, transforms)
 
 
 @stage("refitting the first pass")
@@ -135,23 +137,23 @@ def refit_gmm(
     are kept, and it aligns the new speech.
     """
     acoustics, known = earlier.acoustics, len(earlier.aligned.utterances)
-    cepstra, model = acoustics.features(training.speech), acoustics.model
-    old = earlier.adapted_frames or acoustics.frames(cepstra.take(range(known)))
-    added = Transcripts(training.lexicon, training.words[known:])
-    new = acoustics.frames_knowing(cepstra.take(range(known, len(cepstra))), added)
-    fitting = without_misfits(model, new, added.align(model, new), step=2)
-    frames = cepstra.with_values(np.concatenate([old.values, new.values]))
+    plain, model = acoustics.frames(acoustics.features(training.speech)), acoustics.model
+    added, new = Transcripts(training.lexicon, training.words[known:]), range(known, len(plain))
+    transforms = acoustics.transforms_knowing(plain.take(new), added)
+    heard = transformed(plain.take(new), transforms)
+    fitting = without_misfits(model, heard, added.align(model, heard), step=2)
+    if transforms is not None and earlier.transforms is not None:
+        transforms = np.concatenate([earlier.transforms, transforms])
     trained = gmm.train_further(
         model,
-        frames,
+        transformed(plain, transforms),
         transcripts_of(training.lexicon, training.words),
-        earlier.aligned.followed_by(fitting, len(old.values)),
+        earlier.aligned.followed_by(fitting, int(plain.offsets[known])),
         _size(training, settings),
         settings.seed,
     )
-    adapted = frames if acoustics.unadapted else None
     acoustics = replace(acoustics, model=trained.model)
-    return TrainedAcoustics(acoustics, trained.aligned, trained.curve, adapted)
+    return TrainedAcoustics(acoustics, trained.aligned, trained.curve, transforms)
 
 
 @stage("training the first pass")

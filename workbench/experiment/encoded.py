@@ -89,7 +89,7 @@ def _fit_reduction(encoder: Encoder, speech: Speech, dimensions: int) -> Reducti
     return Reduction.fit(np.concatenate(rows), dimensions)
 
 
-@stage("running the encoder", stored=False)
+@stage("running the encoder")
 def _encode(front_end: EncoderFrontEnd, speech: Speech) -> Frames:
     cepstra = speech.frames("mfcc")
 

@@ -58,6 +58,7 @@ def save(path: Path, value: Any, tag_of: Callable[[type], str] = _module_tag) ->
 
     document = json.dumps({"format": FORMAT_VERSION, "value": encode(value)}).encode()
     arrays: dict[str, Any] = {kind: np.concatenate(parts) for kind, parts in buffers.items()}
+    buffers.clear()  # a recursive closure is a cycle, which would hold them until a collection
     draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.draft")
     try:
         with draft.open("wb") as file:
@@ -83,9 +84,10 @@ def load(path: Path, build: Callable[[int, str, dict[str, Any]], Any] = _from_mo
             return (list if tag == "list" else tuple)(map(decode, parts))
         return build(version, tag, {name: decode(part) for name, part in parts[0].items()})
 
+    buffers: dict[str, np.ndarray] = {}
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-            buffers = dict(archive)
+            buffers.update(archive)
         document = json.loads(buffers["document"].tobytes())
         require_version(path, version := document["format"])
         return decode(document["value"])
@@ -93,6 +95,8 @@ def load(path: Path, build: Callable[[int, str, dict[str, Any]], Any] = _from_mo
         raise
     except Exception as error:  # damage can surface as almost any error of zipfile's or NumPy's
         raise InputError(f"{path} is missing or damaged ({error}).") from error
+    finally:
+        buffers.clear()  # as in ``save``
 
 
 @cache

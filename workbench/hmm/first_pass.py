@@ -16,7 +16,7 @@ from workbench.hmm.mllr import adapt_means
 from workbench.hmm.model import AcousticModel, FrameScorer, Labels, Tying
 from workbench.hmm.shortlist import shortlisted
 from workbench.hmm.silence import favour_silence
-from workbench.hmm.transforms import adapt
+from workbench.hmm.transforms import adapt, speaker_transforms, transformed
 from workbench.parallel import parallel_map
 from workbench.progress import in_turn, step
 from workbench.records.frames import Frames
@@ -37,6 +37,7 @@ SEARCH_WEIGHTS = Weights(1 / 12, -2.0)
 _ARCS_PER_FRAME = 40  # the densest lattice that is kept
 # A guess that is only adapted to can be rough: its share of the beam, and its shortlist of states.
 _GUESSING_BEAM, _GUESSING_STATES = 0.55, 30
+_FINAL_STATES = 200  # or a quarter of the states; a shorter shortlist cost errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,16 +86,16 @@ class Acoustics:
 
     def align(self, cepstra: Frames, transcripts: Transcripts) -> list[Alignment | None]:
         """Forced alignment, adapting to each speaker with the help of their known words."""
-        frames = self.frames_knowing(cepstra, transcripts)
+        plain = self.frames(cepstra)
+        frames = transformed(plain, self.transforms_knowing(plain, transcripts))
         return with_fit(self.model, frames, transcripts.align(self.model, frames))
 
-    def frames_knowing(self, cepstra: Frames, transcripts: Transcripts) -> Frames:
-        """The model's input, adapted if it adapts, for speech whose words are known."""
-        frames = self.frames(cepstra)
+    def transforms_knowing(self, plain: Frames, transcripts: Transcripts) -> np.ndarray | None:
+        """Each speaker's fMLLR transform, if the model adapts, for frames whose words are known."""
         if self.unadapted is None:
-            return frames
-        labels = transcripts.align(self.unadapted, frames).labels
-        return adapt(self.adapter or self.model, frames, labels)
+            return None
+        labels = transcripts.align(self.unadapted, plain).labels
+        return speaker_transforms(self.adapter or self.model, plain, labels)
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +131,8 @@ class Search:
             with step("adapting to new speakers"):
                 for model in in_turn((acoustics.unadapted, adapter, adapter)):
                     frames = adapt(adapter, plain, self._guessed_by(model, frames), frames)
-        scorers: Sequence[FrameScorer] = ()
+        length = max(_FINAL_STATES, len(acoustics.model.tying) // 4)
+        scorers = [shortlisted(acoustics.model.scorer, length)] * len(frames)
         if mllr:
             scorers = adapt_means(acoustics.model, frames, self._guessed_by(adapter, frames))
         return Decoded(frames, self.lattices(acoustics.model, frames, scorers=scorers))

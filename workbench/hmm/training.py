@@ -12,7 +12,7 @@ from workbench.hmm.fit import without_misfits
 from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel, Labels, Tying
 from workbench.hmm.soft_start import soft_start
-from workbench.hmm.transforms import adapt, lda, mllt
+from workbench.hmm.transforms import lda, mllt, speaker_transforms, transformed
 from workbench.hmm.tree import grow_trees
 from workbench.progress import in_turn, step
 from workbench.records.frames import Frames
@@ -230,13 +230,14 @@ def train_projected(
 @step("adapting to the training speakers")
 def train_adapted(
     frames: Frames, transcripts: Transcripts, aligned: Aligned, size: Size, seed: int
-) -> tuple[Trained, Frames]:
-    """Speaker-adaptive training. Also returns the frames under their speakers' transforms."""
+) -> tuple[Trained, np.ndarray]:
+    """Speaker-adaptive training. Also returns the speakers' transforms."""
     trainer = Trainer(frames, transcripts, aligned, seed)
     # Transforms are fitted while the model is small, before it can learn each speaker's ways.
     for share in in_turn((0.1, *_GROWTH)):
         trainer.update(share * trainer.parent_gaussians(size), 2)
         if share > 0.5:
             trainer.realign()
-        trainer.frames = adapt(trainer.model, frames, trainer.labels, trainer.frames)
-    return trainer.tie(size), trainer.frames
+        transforms = speaker_transforms(trainer.model, frames, trainer.labels, trainer.frames)
+        trainer.frames = transformed(frames, transforms)
+    return trainer.tie(size), transforms

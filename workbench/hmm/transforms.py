@@ -85,14 +85,21 @@ def speaker_objective(
 def adapt(
     model: AcousticModel[Mixtures], frames: Frames, labels: Labels, adapted: Frames | None = None
 ) -> Frames:
-    """Each speaker's frames under their own fMLLR transform, estimated from their speech alone.
+    """Each speaker's frames under their own fMLLR transform."""
+    return transformed(frames, speaker_transforms(model, frames, labels, adapted))
 
-    ``adapted`` is an earlier result, under which frames are better matched to Gaussians.
+
+def speaker_transforms(
+    model: AcousticModel[Mixtures], frames: Frames, labels: Labels, adapted: Frames | None = None
+) -> np.ndarray:
+    """(speakers, dimensions, dimensions + 1): fMLLR's [A b], from each speaker's speech alone.
+
+    ``adapted`` has the frames under earlier transforms, and so better matched to Gaussians.
     """
     mixtures, gaussians = model.scorer, spoken_gaussians(model, adapted or frames, labels)
     prior = _objective_of_no_change(mixtures)
 
-    def transformed(speaker_rows: np.ndarray) -> np.ndarray:
+    def of_speaker(speaker_rows: np.ndarray) -> np.ndarray:
         spoken = speaker_rows[gaussians[speaker_rows] >= 0]
         objective = speaker_objective(mixtures, frames.values[spoken], gaussians[spoken])
         weight = _PRIOR_FRAMES + _SHORT_PRIOR_FRAMES / (1 + len(spoken) / _SHORT_FRAMES)
@@ -101,14 +108,18 @@ def adapt(
             objective.linear + weight * prior.linear,
             objective.quadratic + weight * prior.quadratic,
         )
-        transform = smoothed.maximise().astype(np.float32)
-        return frames.values[speaker_rows] @ transform[:, :-1].T + transform[:, -1]
+        return smoothed.maximise()
 
-    speakers = frames.rows_by_speaker()
+    return np.array(parallel_map(of_speaker, frames.rows_by_speaker(), local=True), np.float32)
+
+
+def transformed(frames: Frames, transforms: np.ndarray | None) -> Frames:
+    """Each speaker's frames under their own of these transforms, if there are any."""
+    if transforms is None:
+        return frames
     values = np.empty_like(frames.values)
-    results = parallel_map(transformed, speakers, local=True)
-    for speaker_rows, result in zip(speakers, results, strict=True):
-        values[speaker_rows] = result
+    for rows, transform in zip(frames.rows_by_speaker(), transforms, strict=True):
+        values[rows] = frames.values[rows] @ transform[:, :-1].T + transform[:, -1]
     return frames.with_values(values)
 
 
