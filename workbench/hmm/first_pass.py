@@ -35,7 +35,7 @@ from workbench.search.paths import best_path, hypothesis_of, prune
 SEARCH_WEIGHTS = Weights(1 / 12, -2.0)
 """Near where tuning usually ends, so that beams are spent on the paths that will matter."""
 _ARCS_PER_FRAME = 40  # the densest lattice that is kept
-# A guess that is only adapted to can be rough: its share of the beam, and its shortlist of states.
+# A guess for fMLLR can be rough: its share of the beam, and its shortlist of states.
 _GUESSING_BEAM, _GUESSING_STATES = 0.55, 30
 _FINAL_STATES = 200  # or a quarter of the states; a shorter shortlist cost errors
 
@@ -133,8 +133,9 @@ class Search:
                     frames = adapt(adapter, plain, self._guessed_by(model, frames), frames)
         length = max(_FINAL_STATES, len(acoustics.model.tying) // 4)
         scorers = [shortlisted(acoustics.model.scorer, length)] * len(frames)
-        if mllr:
-            scorers = adapt_means(acoustics.model, frames, self._guessed_by(adapter, frames))
+        if mllr:  # it has the freedom to learn a rough guess's errors, so it gets a whole search
+            guesses = best_guesses(self.lattices(adapter, frames, Beams(self.beams.search, 0.0)))
+            scorers = adapt_means(acoustics.model, frames, label_states(adapter, frames, guesses))
         return Decoded(frames, self.lattices(acoustics.model, frames, scorers=scorers))
 
     def _guessed_by(self, model: AcousticModel, frames: Frames) -> Labels:
