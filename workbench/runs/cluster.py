@@ -1,5 +1,6 @@
 """Handing work to a Dask cluster."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, nullcontext
@@ -10,6 +11,9 @@ from joblib import ParallelBackendBase, parallel_config
 from workbench.errors import InputError
 from workbench.experiment.stages import library_versions
 from workbench.sources import whole_package
+
+# Its advice is for those who write Dask programs, and comes with every batch of utterances.
+warnings.filterwarnings("ignore", "Sending large graph")
 
 
 def source_version() -> tuple[str, tuple[str, ...]]:
