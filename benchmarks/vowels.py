@@ -4,23 +4,24 @@
 
 CSV has the columns split, speaker, vowel and x1 to x10, and is by default vowels/deterding.csv
 under WORKBENCH_DATA. Gamma is chosen by leaving out each training speaker in turn, and a peer
-takes the gamma of the machine above it.
+takes the gamma of the machine above it. fastrvm is left out unless it is installed.
 """
 
 import multiprocessing
 import os
 import time
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 import typer
-from fastrvm import RVC
 from joblib import parallel_config
 from sklearn.model_selection import GridSearchCV, LeaveOneGroupOut
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC
+lazy from fastrvm import RVC
 
 from workbench import RVM, SVM
 
@@ -79,8 +80,9 @@ def main(
     # fastrvm may stall at the chosen gamma, so both also run at one where it finishes.
     for gamma in dict.fromkeys([rvm.gamma, 0.1]):
         print(f"| workbench.RVM | {gamma:g} | {measure(RVM(gamma), train, test)} |")
-        peer = RVC(gamma=gamma, fit_intercept=True, n_jobs=-1)
-        print(f"| fastrvm | {gamma:g} | {measure_within(limit, peer, train, test)} |")
+        if find_spec("fastrvm"):
+            peer = RVC(gamma=gamma, fit_intercept=True, n_jobs=-1)
+            print(f"| fastrvm | {gamma:g} | {measure_within(limit, peer, train, test)} |")
 
 
 if __name__ == "__main__":
