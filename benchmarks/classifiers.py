@@ -1,4 +1,4 @@
-"""The SVM beside scikit-learn's and scikit-learn-intelex's, on a corpus's segments, on all cores.
+"""The SVM beside scikit-learn's and any scikit-learn-intelex's, on a corpus's segments.
 
     python benchmarks/classifiers.py [CORPUS] [--phones N] [--set NAME=VALUE]... [--rvm]
 
@@ -8,11 +8,12 @@ The table has 118 columns unless --set changes it, as with context=5 and scaling
 import time
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated, Any
 
 import numpy as np
 import sklearn.svm
-import sklearnex.svm
 import typer
 from joblib import Parallel, cpu_count, delayed
 from tables import print_header, print_row
@@ -23,7 +24,9 @@ from workbench.kernels.svm import train_svms
 
 SCORED = 8270  # the distinct segments in 50-best lists for AN4's test set
 # scikit-learn needs a phone for each core. Intel's extension has threads of its own.
-PEERS = {"scikit-learn": (sklearn.svm.SVC, -1), "scikit-learn-intelex": (sklearnex.svm.SVC, 1)}
+PEERS = {"scikit-learn": (sklearn.svm.SVC, -1)}
+if find_spec("sklearnex"):
+    PEERS["scikit-learn-intelex"] = import_module("sklearnex.svm").SVC, 1
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:

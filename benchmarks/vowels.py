@@ -35,7 +35,7 @@ def table(frame: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
 def mean_vectors(model: Any) -> float:
     if isinstance(model, OneVsRestClassifier):
         return float(np.mean([len(own.support_) for own in model.estimators_]))
-    return float(np.mean(model.n_relevance_ if isinstance(model, RVC) else model.n_vectors_))
+    return float(np.mean(model.n_vectors_ if isinstance(model, SVM | RVM) else model.n_relevance_))
 
 
 def measure(model: Any, train: pd.DataFrame, test: pd.DataFrame) -> str:
