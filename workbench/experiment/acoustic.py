@@ -138,9 +138,10 @@ def refit_gmm(
     """
     acoustics, known = earlier.acoustics, len(earlier.aligned.utterances)
     plain, model = acoustics.frames(acoustics.features(training.speech)), acoustics.model
-    added, new = Transcripts(training.lexicon, training.words[known:]), range(known, len(plain))
-    transforms = acoustics.transforms_knowing(plain.take(new), added)
-    heard = transformed(plain.take(new), transforms)
+    added = Transcripts(training.lexicon, training.words[known:])
+    new = plain.take(range(known, len(plain)))
+    transforms = acoustics.transforms_knowing(new, added)
+    heard = transformed(new, transforms)
     fitting = without_misfits(model, heard, added.align(model, heard), step=2)
     if transforms is not None and earlier.transforms is not None:
         transforms = np.concatenate([earlier.transforms, transforms])

@@ -130,17 +130,19 @@ class Search:
         if acoustics.unadapted is not None:
             with step("adapting to new speakers"):
                 for model in in_turn((acoustics.unadapted, adapter, adapter)):
-                    frames = adapt(adapter, plain, self._guessed_by(model, frames), frames)
-        length = max(_FINAL_STATES, len(acoustics.model.tying) // 4)
-        scorers = [shortlisted(acoustics.model.scorer, length)] * len(frames)
+                    rough = replace(model, scorer=shortlisted(model.scorer, _GUESSING_STATES))
+                    guesses = self._guessed_by(rough, frames, _GUESSING_BEAM * self.beams.search)
+                    frames = adapt(adapter, plain, guesses, frames)
         if mllr:  # it has the freedom to learn a rough guess's errors, so it gets a whole search
-            guesses = best_guesses(self.lattices(adapter, frames, Beams(self.beams.search, 0.0)))
-            scorers = adapt_means(acoustics.model, frames, label_states(adapter, frames, guesses))
+            guesses = self._guessed_by(adapter, frames, self.beams.search)
+            scorers = adapt_means(acoustics.model, frames, guesses)
+        else:
+            length = max(_FINAL_STATES, len(acoustics.model.tying) // 4)
+            scorers = [shortlisted(acoustics.model.scorer, length)] * len(frames)
         return Decoded(frames, self.lattices(acoustics.model, frames, scorers=scorers))
 
-    def _guessed_by(self, model: AcousticModel, frames: Frames) -> Labels:
-        rough = replace(model, scorer=shortlisted(model.scorer, _GUESSING_STATES))
-        lattices = self.lattices(rough, frames, Beams(_GUESSING_BEAM * self.beams.search, 0.0))
+    def _guessed_by(self, model: AcousticModel, frames: Frames, beam: float) -> Labels:
+        lattices = self.lattices(model, frames, Beams(beam, 0.0))
         return label_states(model, frames, best_guesses(lattices))
 
     def lattices(
