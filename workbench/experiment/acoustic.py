@@ -142,7 +142,7 @@ def refit_gmm(
     new = plain.take(range(known, len(plain)))
     transforms = acoustics.transforms_knowing(new, added)
     heard = transformed(new, transforms)
-    fitting = without_misfits(model, heard, added.align(model, heard), step=2)
+    fitting = without_misfits(model, heard, added.align(model, heard))
     if transforms is not None and earlier.transforms is not None:
         transforms = np.concatenate([earlier.transforms, transforms])
     trained = gmm.train_further(

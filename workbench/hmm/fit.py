@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.hmm.alignment import Aligned
+from workbench.hmm.mixtures import Mixtures
 from workbench.hmm.model import AcousticModel, Labels
 from workbench.hmm.silence import favour_silence
 from workbench.parallel import parallel_map
@@ -23,6 +24,7 @@ _LEAST_LOCAL_FIT = 0.5
 _SHORTEST_MISFIT = 25  # frames of speech; a briefer stretch may just be a slurred word
 _BELOW_MEDIAN = 0.15
 _DOUBT_FRAMES = 20  # a short utterance's fit is unsteady, so frames of the usual fit join it
+_SCREENING_STEP = 2  # a whole utterance is judged as well on every other frame
 _BLOCK = 6000  # frames scored at a time
 
 
@@ -46,18 +48,16 @@ def with_fit(model: AcousticModel, frames: Frames, aligned: Aligned) -> list[Ali
     return [_alignment_with_fit(path, leads) if path else None for path, leads in pairs]
 
 
-def without_misfits(
-    model: AcousticModel, frames: Frames, aligned: Aligned, step: int = 1
-) -> Aligned:
-    """Leave out the utterances that do not fit, as judged on every ``step``-th frame.
+def without_misfits(model: AcousticModel, frames: Frames, aligned: Aligned) -> Aligned:
+    """Leave out the utterances that do not fit.
 
     The threshold follows the median, since a model in training fits its own speech ever better.
     """
-    tables = _frame_fits(model, frames, aligned.labels, step)
+    tables = _frame_fits(model, frames, aligned.labels, _SCREENING_STEP)
     fits = {i: _ratio(tables[i]) for i, path in enumerate(aligned.utterances) if path}
     usual, misfits = np.median([*fits.values()] or [0]), []
     for place, fit in fits.items():
-        judged = step * np.count_nonzero(tables[place][:, 1])
+        judged = _SCREENING_STEP * np.count_nonzero(tables[place][:, 1])
         if (usual - fit) * judged / (judged + _DOUBT_FRAMES) > _BELOW_MEDIAN:
             misfits.append(place)
     return aligned.without(frames, misfits)
@@ -71,20 +71,23 @@ def _frame_fits(
     states = np.full(len(frames.values), -1)
     states[rows] = aligned_states
     judged = (states >= STATES) | ((states >= 0) & (frames.activity == Activity.SPEECH))
+    judged &= np.arange(len(judged)) % step == 0
+    leads = np.zeros((len(judged), 2))
 
-    def of_block(block: slice) -> np.ndarray:
-        scores = model.scorer.log_likelihoods(frames.values[block])
-        scores = favour_silence(scores, frames.activity[block])
-        chosen = scores[np.arange(len(scores)), states[block]]
+    def fill(block: slice) -> None:
+        values, chosen = frames.values[block], judged[block]
+        if isinstance(model.scorer, Mixtures):
+            scores = model.scorer.log_likelihoods(values[chosen])
+        else:  # a network also hears each frame's neighbours
+            scores = model.scorer.log_likelihoods(values)[chosen]
+        scores = favour_silence(scores, frames.activity[block][chosen])
+        own = scores[np.arange(len(scores)), states[block][chosen]]
         ranked = np.sort(scores.copy("C"), axis=1)  # quicker than np.median
         median = (ranked[:, ranked.shape[1] // 2] + ranked[:, (ranked.shape[1] - 1) // 2]) / 2
-        return (np.column_stack([chosen, ranked[:, -1]]) - median[:, None]) * judged[block, None]
+        leads[block][chosen] = np.column_stack([own, ranked[:, -1]]) - median[:, None]
 
-    total = len(frames.values)
-    blocks = [slice(first, first + _BLOCK, step) for first in range(0, total, _BLOCK)]
-    leads = np.zeros((total, 2))
-    for block, found in zip(blocks, parallel_map(of_block, blocks, local=True), strict=True):
-        leads[block] = found
+    blocks = [slice(first, first + _BLOCK) for first in range(0, len(judged), _BLOCK)]
+    parallel_map(fill, blocks, local=True)
     return np.split(leads, frames.offsets[1:-1])
 
 

@@ -102,7 +102,7 @@ class Trainer:
     def screen(self, every: int = 1) -> None:
         """Realign, earlier misfits included, and leave out those that do not fit now."""
         aligned = self.transcripts.align(self.model, self.frames, every=every)
-        self.aligned = without_misfits(self.model, self.frames, aligned, step=2)
+        self.aligned = without_misfits(self.model, self.frames, aligned)
 
     def parent_gaussians(self, size: Size) -> float:
         """How large the monophones should grow before ``tie``."""
