@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from workbench.hmm.band import scores_near
 from workbench.hmm.model import AcousticModel, Labels, contexts_of
 from workbench.hmm.silence import favour_silence
 from workbench.parallel import parallel_map
@@ -48,6 +49,12 @@ class Aligned:
         misfits = (*self.misfits, *(len(self.utterances) + place for place in others.misfits))
         return Aligned([*self.utterances, *others.utterances], labels, misfits)
 
+    def has_gaps(self, frames: Frames, place: int) -> bool:
+        """Whether an utterance has speech that its transcript leaves out."""
+        rows, skipped = slice(*frames.offsets[place : place + 2]), self.labels.skipped
+        heard = frames.activity[rows] != Activity.PAUSE
+        return skipped is not None and bool((skipped[rows] & heard).any())
+
     def without(self, frames: Frames, misfits: Sequence[int]) -> Aligned:
         """The same with these utterances left out, as not fitting."""
         dropped = np.isin(np.arange(len(frames)), misfits)
@@ -89,7 +96,13 @@ class Transcripts:
         return self._graphs[words, gaps, contexts]
 
     def align(
-        self, model: AcousticModel, frames: Frames, *, every: int = 1, misfits: tuple[int, ...] = ()
+        self,
+        model: AcousticModel,
+        frames: Frames,
+        *,
+        every: int = 1,
+        misfits: tuple[int, ...] = (),
+        near: Aligned | None = None,
     ) -> Aligned:
         """Forced alignment by Viterbi search, which also chooses pronunciations and pauses.
 
@@ -102,6 +115,8 @@ class Transcripts:
             Align only every nth utterance.
         misfits : tuple of int
             Utterances that an earlier alignment left out, and that stay out.
+        near : Aligned, optional
+            An earlier alignment, whose boundaries need move only a little. For mixtures alone.
 
         Returns
         -------
@@ -113,7 +128,10 @@ class Transcripts:
         for i in sorted(set(range(0, len(frames), every)).difference(misfits)):
             activity = frames.activity_of(i)
             long = int(np.count_nonzero(activity)) > _LONG_FRAMES
-            jobs[i] = self.graph(self.words[i], contexts=contexts, gaps=long), frames[i], activity
+            # A gap's score is relative to every state's, so a search with gaps must score them all.
+            earlier = near.utterances[i] if near and not near.has_gaps(frames, i) else None
+            graph = self.graph(self.words[i], contexts=contexts, gaps=long and not earlier)
+            jobs[i] = graph, frames[i], activity, earlier
         paths = parallel_map(lambda job: _align(model, *job), jobs.values())
         found = list(map(dict(zip(jobs, paths, strict=True)).get, range(len(frames))))
         utterances = [path.hypothesis if path else None for path in found]
@@ -167,13 +185,21 @@ class _Path:
 
 
 def _align(
-    model: AcousticModel, graph: Graph, values: np.ndarray, activity: np.ndarray
+    model: AcousticModel,
+    graph: Graph,
+    values: np.ndarray,
+    activity: np.ndarray,
+    earlier: Hypothesis | None = None,
 ) -> _Path | None:
     """Search a transcript's graph, scoring only its own states."""
     arc_states = model.tying.of_arcs(graph)
     states = np.bincount(arc_states.ravel()).nonzero()[0]
-    scores, transitions = model.scorer.log_likelihoods(values, states), model.transitions[states]
     columns = states.searchsorted(arc_states).astype(np.int32)
+    transitions = model.transitions[states]
+    if earlier is None:
+        scores = model.scorer.log_likelihoods(values, states)
+    else:
+        scores = scores_near(earlier, model.scorer, values, graph, states, columns)
     searched = favour_silence(scores.copy("F"), activity)
     if (gaps := graph.language == UNTRANSCRIBED_COST).any():
         # One more state takes any sound, so that words left out of the transcript displace none.

@@ -31,7 +31,10 @@ class _Shortlisted:
             rough = powers @ self.merged.coefficients.T
             least = np.partition(rough, -self.length, axis=1)[:, -self.length].copy()
             table = rough.T.copy()
-            _refine(table, least, powers, self.mixtures.coefficients, self.mixtures.offsets)
+            chosen = table >= least
+            chosen[:STATES] = True
+            model = self.mixtures.coefficients, self.mixtures.offsets
+            score_chosen(table, chosen, np.arange(len(table)), powers, *model)
             scores[:, first : first + BLOCK] = table
         return scores.T
 
@@ -44,28 +47,29 @@ def shortlisted(scorer: FrameScorer, length: int) -> FrameScorer:
 
 
 @jit
-def _refine(
+def score_chosen(
     scores: np.ndarray,
-    least: np.ndarray,
+    chosen: np.ndarray,
+    states: np.ndarray,
     powers: np.ndarray,
     coefficients: np.ndarray,
     offsets: np.ndarray,
 ) -> None:
-    """Replace the (states, frames) scores that reach their frame's ``least`` by exact ones."""
-    chosen, gathered = np.empty(len(powers), np.int64), np.empty_like(powers)
+    """Put exact log likelihoods in the ``chosen`` places of a (states, frames) table."""
+    frames, gathered = np.empty(len(powers), np.int64), np.empty_like(powers)
     sizes = np.diff(offsets)
-    for state in range(len(scores)):
+    for row, state in enumerate(states):
         count = 0
         for frame in range(len(powers)):
-            chosen[count] = frame
-            count += (scores[state, frame] >= least[frame]) | (state < STATES)
+            frames[count] = frame
+            count += chosen[row, frame]
         if not count:
             continue
         for i in range(count):
-            source, target = powers[chosen[i]], gathered[i]
+            source, target = powers[frames[i]], gathered[i]
             for j in range(len(source)):
                 target[j] = source[j]
         gaussians = coefficients[offsets[state] : offsets[state + 1]] @ gathered[:count].T
         peaks, sums = exponentiate(gaussians, sizes[state : state + 1])
         for i in range(count):
-            scores[state, chosen[i]] = peaks[0, i] + np.log(sums[0, i])
+            scores[row, frames[i]] = peaks[0, i] + np.log(sums[0, i])

@@ -95,8 +95,10 @@ class Trainer:
         self.model = AcousticModel(tying, self.labels.transitions(tying), mixtures)
 
     def realign(self, every: int = 1) -> None:
+        """Once the model has mixtures, boundaries move little and are sought only nearby."""
+        near = self.aligned if len(self.model.scorer) > len(self.model.tying) else None
         self.aligned = self.transcripts.align(
-            self.model, self.frames, every=every, misfits=self.aligned.misfits
+            self.model, self.frames, every=every, misfits=self.aligned.misfits, near=near
         )
 
     def screen(self, every: int = 1) -> None:
