@@ -11,6 +11,7 @@ import soundfile
 from matplotlib.figure import Figure
 
 from workbench import Recogniser, progress
+from workbench.experiment import studies
 from workbench.notebook import Lesson
 from workbench.panels import analysis, baseline, own_voice, second_pass, selection, training
 from workbench.panels.common import phone_pick
@@ -201,6 +202,20 @@ def test_the_heat_map_marks_the_setting_takes_a_click_and_agrees(lesson_of, hand
     assert lesson.chosen == {"gamma": grid.table["gamma"].iloc[-1], "penalty": 0.1} and agrees()
     grid.panel._clicked(0.0, 0.0)
     assert grid.panel.work.done()
+
+
+def test_a_large_sets_heat_map_learns_from_a_sample_and_says_so(lesson_of, monkeypatch):
+    monkeypatch.setattr(studies, "_MOST_TRIAL_ROWS", 300)
+    experiment = lesson_of("03").experiment.replace(ratio_class="all")
+    phones = experiment.segments().phones
+    for phone in np.unique(phones):
+        rows = experiment.second_pass.one_phone(phone).trial_rows()
+        assert 200 < len(rows) < 305 and phone in phones[rows]
+    # The cache's keys know nothing of the lowered limit, so it must not hold these rates.
+    monkeypatch.setattr(studies.OnePhone, "error_rate", studies.OnePhone.error_rate.__wrapped__)
+    view, _ = training.grid_panel(phone_pick(experiment)).view(experiment, {"phone": phones[1]})
+    assert view.table["equal error rate (%)"].min() < 25
+    assert f"of the {len(phones):,} segments" in view.notes[-1]
 
 
 def test_under_folds_every_dev_wer_is_the_pooled_one(lesson_of, hands):

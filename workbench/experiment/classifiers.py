@@ -15,6 +15,7 @@ from workbench.kernels.expansion import KernelExpansion
 from workbench.kernels.kernel import scale_gamma
 from workbench.kernels.rvm import train_rvms
 from workbench.kernels.svm import train_svms
+from workbench.kernels.tasks import Subsets
 from workbench.records.frames import Frames
 from workbench.records.speech import ENCODER, FIRST_PASS, Speech, TrainingSet
 from workbench.segmental import selection
@@ -134,8 +135,14 @@ class Examples:
         self, phones: Sequence[int], drawing: Selection | None, machine: MachineSettings
     ) -> Classifiers:
         """One for each of these phones. With no ``drawing``, each learns from every segment."""
-        segments = self.table()
         subsets = drawing and {phone: self.choice(phone, drawing).rows for phone in phones}
+        return self.train_on(subsets, phones, machine)
+
+    def train_on(
+        self, subsets: Subsets | None, phones: Sequence[int], machine: MachineSettings
+    ) -> Classifiers:
+        """The same, given each phone's rows of ``table()``."""
+        segments = self.table()
         table = (segments.rows, segments.phones, list(phones))
         if isinstance(machine.classifier, PlugIn):
             return OwnClassifiers.fit(machine.classifier.value, *table, subsets)

@@ -1,5 +1,6 @@
 """Side experiments that the notebooks show: one phone's classifier, spoilt labels, two networks."""
 
+import math
 import time
 from dataclasses import replace
 from typing import NamedTuple
@@ -38,6 +39,7 @@ from workbench.search.language import automaton
 from workbench.search.paths import best_path, hypothesis_of
 
 _TIMED_UTTERANCES = 150
+_MOST_TRIAL_ROWS = 25_000  # a machine's cost grows almost with the square of its rows
 
 
 class OnePhone(NamedTuple):
@@ -62,9 +64,16 @@ class OnePhone(NamedTuple):
     @stage("training the classifiers")
     def error_rate(self) -> float:
         """The dev set's equal error rate, in percent."""
-        dev = self.dev.table()
-        distances = self._trained(self.machine).distances(dev.rows)[:, 0]
-        return equal_error_rate(distances, dev.phones == self.phone)
+        dev, subsets = self.dev.table(), {self.phone: self.trial_rows()}
+        trained = self.examples.train_on(subsets, [self.phone], self.machine)
+        return equal_error_rate(trained.distances(dev.rows)[:, 0], dev.phones == self.phone)
+
+    def trial_rows(self) -> np.ndarray:
+        """The training rows of ``error_rate``: those chosen, or an even sample of them if many."""
+        choice = self.examples.choice(self.phone, self.drawing)
+        pools = choice.positives, choice.similar, choice.others
+        step = math.ceil(len(choice.rows) / _MOST_TRIAL_ROWS) or 1
+        return np.sort(np.concatenate([pool[::step] for pool in pools]))
 
     def costs(self) -> dict[str, float]:
         """Its size, its times on this computer, and its error on the dev set."""

@@ -107,4 +107,11 @@ def _draw_grid(experiment: Experiment, phone: int) -> View:
     style.frame_cell(ax, gammas.index(now.gamma), penalties.index(now.penalty))
     ax.set_title(f"{experiment.phones[phone]}: held-out equal error rate (%), paler is better")
     ax.set(xlabel="gamma", ylabel="penalty")
-    return View(ax.figure, ["The frame marks the present setting."], table=table, cells=cells)
+    notes = ["The frame marks the present setting."]
+    used, chosen = len(trials[0].trial_rows()), len(experiment.second_pass.choice(phone).rows)
+    if used < chosen:
+        notes.append(
+            f"For speed, these machines learn from {used:,} of the {chosen:,} segments."
+            " With them all, expect fewer errors, and the best setting may move."
+        )
+    return View(ax.figure, notes, table=table, cells=cells)
