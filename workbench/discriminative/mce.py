@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
+lazy from scipy.special import expit
 
 from workbench.discriminative.baum_welch import standardised
 from workbench.discriminative.strings import Strings

@@ -20,7 +20,6 @@ from workbench.experiment.parameters import Parameters
 from workbench.experiment.recordings import Recordings, usual_rate
 from workbench.experiment.stages import stage
 from workbench.formats.arpa import read_arpa
-from workbench.formats.grammars import read_grammar
 from workbench.records.corpus import Corpus, Splits, Utterance
 from workbench.records.grammar import Grammar
 from workbench.records.hypothesis import Interval
@@ -29,6 +28,7 @@ from workbench.records.ngram import NGram
 from workbench.records.speech import HeldOutSet, Speech, TrainingSet
 from workbench.scoring.edits import equivalence
 from workbench.search.language import estimate, uniform
+lazy from workbench.formats.grammars import read_grammar
 
 MAX_PHONES = 300
 SPLITS = ("train", "dev", "test")

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from workbench.experiment.added_reference import NOTE
 from workbench.experiment.settings_file import read_mapping, setting_text
 from workbench.runs.point_counts import Counted, read_point
 from workbench.runs.results import (
@@ -16,6 +15,7 @@ from workbench.runs.results import (
 )
 from workbench.runs.terminal import aligned
 from workbench.scoring.wer import Score
+lazy from workbench.experiment.added_reference import NOTE
 
 
 def compare_runs(runs: Sequence[Path]) -> str:

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.experiment.evaluation import pooled
 from workbench.formats.text import read_text
 from workbench.formats.version import FORMAT_VERSION, require_version
 from workbench.runs.results import Scores
 from workbench.scoring.wer import Score
+lazy from workbench.experiment.evaluation import pooled
 
 
 class Counted(NamedTuple):

@@ -9,9 +9,9 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.records.corpus import Utterance, Words
-from workbench.scoring.edits import count_errors
 from workbench.scoring.intervals import difference_interval, rate_interval
 from workbench.scoring.permutation import FEWEST_UNITS, LEVEL, sign_flip_p_value
+lazy from workbench.scoring.edits import count_errors
 
 _LEAST_P = 0.001
 
