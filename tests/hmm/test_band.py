@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -59,9 +58,8 @@ def test_a_boundary_out_of_reach_comes_nearer_each_time():
         assert aligned.utterances[0].starts.tolist() == [0, 20 + step * REACH]
 
 
-@pytest.mark.parametrize("left_out", [0, 200])
-def test_speech_that_a_long_transcript_leaves_out_stays_out(left_out):
-    model, transcripts = model_of(False), Transcripts(LEXICON, [("CAC", "CAC")])
-    frames = saying([*"CAC", "SIL", "B", "SIL", *"CAC"], [200] * 3 + [9, left_out, 9] + [200] * 3)
-    again = transcripts.align(model, frames, near=transcripts.align(model, frames))
-    assert (again.labels.skipped.sum() >= 200) == bool(left_out)
+def test_a_long_utterance_is_searched_whole():
+    model, transcripts = model_of(False), Transcripts(LEXICON, [("AB",)])
+    earlier = transcripts.align(model, saying("AB", [200, 900]))
+    aligned = transcripts.align(model, saying("AB", [700, 400]), near=earlier)
+    assert aligned.utterances[0].starts.tolist() == [0, 700]

@@ -49,12 +49,6 @@ class Aligned:
         misfits = (*self.misfits, *(len(self.utterances) + place for place in others.misfits))
         return Aligned([*self.utterances, *others.utterances], labels, misfits)
 
-    def has_gaps(self, frames: Frames, place: int) -> bool:
-        """Whether an utterance has speech that its transcript leaves out."""
-        rows, skipped = slice(*frames.offsets[place : place + 2]), self.labels.skipped
-        heard = frames.activity[rows] != Activity.PAUSE
-        return skipped is not None and bool((skipped[rows] & heard).any())
-
     def without(self, frames: Frames, misfits: Sequence[int]) -> Aligned:
         """The same with these utterances left out, as not fitting."""
         dropped = np.isin(np.arange(len(frames)), misfits)
@@ -116,7 +110,8 @@ class Transcripts:
         misfits : tuple of int
             Utterances that an earlier alignment left out, and that stay out.
         near : Aligned, optional
-            An earlier alignment, whose boundaries need move only a little. For mixtures alone.
+            An earlier alignment, whose boundaries need move only a little. It is for mixtures
+            alone, and is ignored in long utterances, where whole words may be out of place.
 
         Returns
         -------
@@ -128,10 +123,8 @@ class Transcripts:
         for i in sorted(set(range(0, len(frames), every)).difference(misfits)):
             activity = frames.activity_of(i)
             long = int(np.count_nonzero(activity)) > _LONG_FRAMES
-            # A gap's score is relative to every state's, so a search with gaps must score them all.
-            earlier = near.utterances[i] if near and not near.has_gaps(frames, i) else None
-            graph = self.graph(self.words[i], contexts=contexts, gaps=long and not earlier)
-            jobs[i] = graph, frames[i], activity, earlier
+            graph = self.graph(self.words[i], contexts=contexts, gaps=long)
+            jobs[i] = graph, frames[i], activity, near.utterances[i] if near and not long else None
         paths = parallel_map(lambda job: _align(model, *job), jobs.values())
         found = list(map(dict(zip(jobs, paths, strict=True)).get, range(len(frames))))
         utterances = [path.hypothesis if path else None for path in found]

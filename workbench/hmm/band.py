@@ -1,7 +1,4 @@
-"""Quicker realignment: a phone is scored only near where the last alignment had it.
-
-The work for a frame then grows with neither the utterance nor the model.
-"""
+"""Quicker realignment: a phone is scored only near where the last alignment had it."""
 
 import numpy as np
 
