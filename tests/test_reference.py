@@ -12,5 +12,5 @@ def test_the_page_is_current():
 
 def test_a_method_is_listed_under_its_class_as_it_is_called():
     row = SCRIPT["row"]("workbench.hmm.alignment.Transcripts.align")
-    call = "`Transcripts.align(model, frames, *, every=1, misfits=())`"
+    call = "`Transcripts.align(model, frames, *, every=1, misfits=(), near=None)`"
     assert row.startswith(f"| {call} | `workbench.hmm.alignment` | Forced alignment")
